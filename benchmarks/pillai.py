@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from askless import Station
-from askless.cli.layouts import read_words
 from askless.research import charts
 from askless.research.conversation import FOLDS, Conversation
 from askless.research.experiment import Plan, WordExperiment, Workplace
+from askless.research.layouts import read_words
 from askless.research.methods import WORD_METHODS
 from askless.research.results import Result, kept, mean_text, over_seeds, versions
 

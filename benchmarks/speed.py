@@ -28,7 +28,6 @@ from threadpoolctl import threadpool_limits
 from transformers import AutoModel, SiglipVisionModel
 
 from askless import Station, View
-from askless.hub import silence_telemetry
 from askless.learning.recogniser import Recogniser
 from askless.perception.barcodes import read_barcodes
 from askless.perception.dino_graph import PIXEL_MEAN, PIXEL_SPREAD
@@ -36,6 +35,7 @@ from askless.perception.encoder import SiglipEncoder
 from askless.perception.images import load_grey, load_image
 from askless.perception.weights import DINO, SIGLIP_VISION
 from askless.records.learning import Lesson
+from askless.system.hub import silence_telemetry
 
 ITEMS = 2000
 PAPER_VIEWS = 3.44  # for each item of this shift

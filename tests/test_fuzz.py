@@ -17,11 +17,11 @@ from openpyxl import Workbook
 
 from askless import read_catalogue
 from askless.archive.names import Folders, cell
-from askless.cli.filenames import match_names
 from askless.descriptions import read_descriptions
 from askless.devices import bcap
 from askless.errors import DeviceError, InputError
-from askless.folders import natural_key
+from askless.folders.filenames import match_names
+from askless.folders.walk import natural_key
 from askless.line.handshake import Handshake
 from askless.line.health import Gauge
 from askless.line.modbus import respond

@@ -1,8 +1,8 @@
 import pytest
 
 from askless import read_orders
+from askless.catalogue.pick_files import parse_quantities
 from askless.errors import InputError
-from askless.pick_files import parse_quantities
 
 
 @pytest.fixture

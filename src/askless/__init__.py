@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from askless.archive.export import export_decisions, export_images
     from askless.archive.salvage import salvage
     from askless.catalogue import read_catalogue
-    from askless.pick_files import read_orders
+    from askless.catalogue.pick_files import read_orders
     from askless.station.inspection import Inspection
     from askless.station.reencoding import reencode
     from askless.station.station import Station
@@ -66,7 +66,7 @@ _HEAVY = {
     "export_images": "archive.export",
     "export_scenes": "archive.coco",
     "read_catalogue": "catalogue",
-    "read_orders": "pick_files",
+    "read_orders": "catalogue.pick_files",
     "reencode": "station.reencoding",
     "restore": "archive.backup",
     "salvage": "archive.salvage",

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from askless import Station
-from askless.cli import cluster
 from askless.errors import ImageError
+from askless.station import cluster
 
 
 @pytest.fixture(scope="module")

@@ -9,9 +9,10 @@ from PIL import Image
 
 from askless import Station
 from askless.cli import overwritten
-from askless.cli.overwritten import Keeper
-from askless.cli.photos import Skipped, find_items
-from askless.cli.watch import FILE_SETTLE, FOLDER_SETTLE, STALL, Watcher
+from askless.cli.photos import Skipped
+from askless.folders.overwritten import Keeper
+from askless.folders.photos import find_items
+from askless.folders.watch import FILE_SETTLE, FOLDER_SETTLE, STALL, Watcher
 
 
 def layout(*paths, **options):

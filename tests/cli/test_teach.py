@@ -6,7 +6,7 @@ import pytest
 from toys import Blocks, sighting
 
 from askless import Station
-from askless.cli.filenames import match_names
+from askless.folders.filenames import match_names
 
 
 def examples(data):

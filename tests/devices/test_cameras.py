@@ -16,10 +16,10 @@ from askless.demo.video import BeltVideo
 from askless.devices.camera import Frame, Mode
 from askless.devices.sources import find_source
 from askless.errors import DeviceError, ExtraError, SettingsError
-from askless.extras import require
 from askless.line.feed import source_of
 from askless.line.settings import WHOLE, BeltSettings, CameraSettings
 from askless.line.tracker import Tracker
+from askless.system.extras import require
 
 VIDEO = BeltVideo(3, width=320, troubles=["texture"])
 IMAGES = list(VIDEO)

@@ -11,8 +11,8 @@ import pytest
 import safetensors.numpy
 
 from askless.errors import ModelError
-from askless.hub import PublishedModel
 from askless.perception.towers import WHOLE, Tower
+from askless.system.hub import PublishedModel
 
 VALUES = {
     name: np.random.default_rng(at).random((5000, 8), np.float32)

@@ -15,8 +15,8 @@ from typer.testing import CliRunner
 
 from askless import Station, View
 from askless.cli.app import app
-from askless.cli.layouts import read_names
 from askless.research import methods
+from askless.research.layouts import read_names
 from askless.research.scenarios import SCENARIOS
 
 ROOT = Path(__file__).parents[2]

@@ -97,7 +97,7 @@ def test_text_is_read_aloud_and_what_is_missing_is_named(client, monkeypatch):
     with wave.open(BytesIO(client.get("/api/speech/voice", params={"text": "Describe this."}).content)) as sound:
         assert 0.5 < sound.getnframes() / sound.getframerate() < 3
     assert client.get("/api/speech/voice", params={"text": "long " * 99}).status_code == 422
-    monkeypatch.setattr("askless.extras.find_spec", lambda _: None)
+    monkeypatch.setattr("askless.system.extras.find_spec", lambda _: None)
     refused = client.post("/api/speech/transcriptions", files={"recording": b"sound"})
     assert (refused.status_code, 'pip install ".[speech]"' in refused.json()["detail"]) == (503, True)
 

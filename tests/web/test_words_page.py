@@ -74,7 +74,7 @@ def test_describe_verify_and_undo_by_keyboard_alone(page, server, station, twins
 
 def test_by_touch_read_aloud_and_without_the_speech_extra(new_page, server, station, twins, monkeypatch):
     program("espeak-ng")
-    monkeypatch.setattr("askless.extras.find_spec", lambda _: None)
+    monkeypatch.setattr("askless.system.extras.find_spec", lambda _: None)
     page = new_page(has_touch=True, viewport={"width": 820, "height": 1100})
     page.add_init_script(
         "window.spoken = []; AudioBufferSourceNode.prototype.stop = () => {};"

@@ -91,7 +91,7 @@ def test_text_that_looks_like_an_option_is_only_spoken():
 
 
 def test_what_is_missing_is_named(monkeypatch):
-    monkeypatch.setattr("askless.extras.find_spec", lambda _: None)
+    monkeypatch.setattr("askless.system.extras.find_spec", lambda _: None)
     monkeypatch.setenv("PATH", "")
     with pytest.raises(ExtraError, match=r'pip install "\.\[speech\]"'):
         Listener().transcribe(b"")

@@ -1,4 +1,4 @@
-"""Reading a list of products from a spreadsheet, whole or not at all."""
+"""Reading lists of products from spreadsheets, whole or not at all: catalogues here, and orders in `pick_files`."""
 
 import os
 from collections.abc import Sequence

@@ -24,7 +24,7 @@ from rich.table import Table
 from rich.text import Text
 
 from askless.errors import AsklessError, ConflictError, InputError, NotFoundError, StationBusyError, StationError
-from askless.folders import is_station, walk
+from askless.folders.walk import is_station, walk
 from askless.records.history import Change
 
 if TYPE_CHECKING:

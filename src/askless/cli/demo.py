@@ -17,7 +17,7 @@ import typer
 from askless.cli.common import AsJson, as_data, count, emit, open_station, progress, say
 from askless.cli.serve import serving
 from askless.errors import ConflictError, InputError
-from askless.folders import is_station
+from askless.folders.walk import is_station
 
 if TYPE_CHECKING:
     from askless.demo.packing import Packing

@@ -8,7 +8,7 @@ import typer
 
 from askless.cli.common import AsJson, StationFolder, emit, open_station, say
 from askless.errors import ConflictError, StationError
-from askless.folders import is_station
+from askless.folders.walk import is_station
 
 
 def init(

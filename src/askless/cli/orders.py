@@ -61,7 +61,7 @@ def orders(
 
 def pick_list(expect: list[str] | None, file: Path | None, reference: str | None) -> Counter[str] | None:
     """The one that the options give."""
-    from askless.pick_files import parse_quantities, read_order
+    from askless.catalogue.pick_files import parse_quantities, read_order
 
     if expect and file:
         raise InputError("Give the pick list by --expect or by --file, not both.")

@@ -1,9 +1,7 @@
-"""Finds the photographs in folders, groups them into items, and tells one picture from another."""
+"""What the commands that take photographs share: their arguments, and going on past a file that cannot be used."""
 
-import hashlib
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,7 +10,8 @@ import typer
 
 from askless.cli.common import Exit, emit, warn
 from askless.errors import ImageError, InputError
-from askless.folders import Skip, is_station, walk
+from askless.folders.photos import Shots, find_items
+from askless.folders.walk import Skip, is_station
 from askless.records.views import Sighting
 
 if TYPE_CHECKING:
@@ -20,28 +19,9 @@ if TYPE_CHECKING:
 
 Photos = Annotated[list[Path], typer.Argument(metavar="PHOTOS", help="Image files, or folders of them.")]
 Each = Annotated[bool, typer.Option("--each", help="Take every image as an item of its own, in subfolders too.")]
-
-Stamp = tuple[tuple[str, int, int], ...]
-
-
-@dataclass(frozen=True)
-class Shots:
-    """The photographs of one item."""
-
-    path: Path  # its one file, or its folder
-    files: tuple[Path, ...]
-
-    @property
-    def is_folder(self) -> bool:
-        return self.files != (self.path,)
-
-    def stamp(self) -> Stamp:
-        """Changes with any write, also to a file that is not an image yet. Empty once the item is gone."""
-        try:
-            stats = {path.name: path.stat() for path in (self.path.iterdir() if self.is_folder else self.files)}
-        except OSError:
-            return ()
-        return tuple(sorted((name, stat.st_size, stat.st_mtime_ns) for name, stat in stats.items()))
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Encode on a Dask cluster, such as tcp://10.0.0.5:8786.")
+]
 
 
 class Skipped:
@@ -71,18 +51,6 @@ def check_paths(paths: Sequence[Path], station: Path) -> None:
             raise InputError(f"{path} is a station, not photographs. Give the station first, in a folder of its own.")
 
 
-def find_items(paths: Sequence[Path], skip: Skip, *, each: bool = False) -> list[Shots]:
-    """An image that is given, or lies right in a given folder, is an item. So are the images of a subfolder."""
-    found = []
-    for path in paths:
-        for folder, images in walk(path, skip):
-            if each or folder == path:
-                found += [Shots(image, (image,)) for image in images]
-            elif images:
-                found.append(Shots(folder, tuple(images)))
-    return found
-
-
 def require_items(paths: Sequence[Path], skip: Skip, *, each: bool = False) -> list[Shots]:
     if found := find_items(paths, skip, each=each):
         return found
@@ -91,19 +59,6 @@ def require_items(paths: Sequence[Path], skip: Skip, *, each: bool = False) -> l
 
 def no_images(paths: Sequence[Path]) -> InputError:
     return InputError(f"There are no images in {', '.join(map(str, paths))}.")
-
-
-def digests(files: Sequence[Path], skip: Skip) -> dict[Path, str]:
-    """For each readable file, a digest of its bytes and of all before it. Names and times play no part."""
-    running, found = hashlib.sha256(), {}
-    for path in files:
-        try:
-            with path.open("rb") as file:
-                running.update(hashlib.file_digest(file, "sha256").digest())
-            found[path] = running.hexdigest()
-        except OSError as error:
-            skip(path, f"{path} cannot be read: {error.strerror}.")
-    return found
 
 
 def sightings(

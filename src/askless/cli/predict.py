@@ -4,10 +4,10 @@ from contextlib import closing
 from itertools import islice
 
 from askless.cli import photos
-from askless.cli.cluster import Scheduler, connected
 from askless.cli.common import AsJson, StationFolder, as_data, emit, open_station, progress, say
-from askless.cli.photos import Each, Photos, Skipped
+from askless.cli.photos import Each, Photos, Scheduler, Skipped
 from askless.cli.wording import outcome
+from askless.station.cluster import connected
 
 
 def predict(

@@ -10,7 +10,7 @@ import typer
 from askless.cli.common import count, progress, say, show_table, warn
 from askless.cli.photos import Skipped
 from askless.errors import InputError
-from askless.extras import require
+from askless.system.extras import require
 
 if TYPE_CHECKING:
     from askless.research.experiment import Experiment, Plan, Workplace
@@ -81,7 +81,7 @@ def _prepare(
     folder: Path, plan: "Plan", place: "Workplace", *, words: bool, cut: int | None
 ) -> tuple["Plan", "Experiment", list[str]]:
     """With the scenario that suits the folder where none was chosen, and sentences about what it holds."""
-    from askless.cli import layouts
+    from askless.research import layouts
     from askless.research.experiment import NameExperiment, WordExperiment
     from askless.research.shift import by_label, cut_sweeps
 

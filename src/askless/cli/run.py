@@ -13,12 +13,13 @@ import typer
 from askless.cli import photos
 from askless.cli.common import AsJson, Exit, StationFolder, as_data, count, emit, open_station, progress, say, warn
 from askless.cli.orders import Expected, PickFile, pick_list, show_verdict
-from askless.cli.overwritten import Keeper
-from askless.cli.photos import Each, Photos, Shots, Skipped
+from askless.cli.photos import Each, Photos, Skipped
 from askless.cli.serve import Host, Port, Token, check_serving, serving, wait_for_stop
-from askless.cli.watch import FILE_SETTLE, FOLDER_SETTLE, Watcher
 from askless.cli.wording import outcome
 from askless.errors import InputError
+from askless.folders.overwritten import Keeper
+from askless.folders.photos import Shots, digests, find_items
+from askless.folders.watch import FILE_SETTLE, FOLDER_SETTLE, Watcher
 from askless.records.items import Item, Verdict
 
 if TYPE_CHECKING:
@@ -65,8 +66,8 @@ def run(
         if serve:
             stack.enter_context(serving(station, host=host, port=port, token=token))
         runner = Runner(station, skipped, list(+(wanted or Counter())), reference, as_json)
-        find = partial(photos.find_items, paths, skipped, each=each)
-        keeper = Keeper(partial(photos.find_items, paths, lambda *_: None, each=each), skipped)
+        find = partial(find_items, paths, skipped, each=each)
+        keeper = Keeper(partial(find_items, paths, lambda *_: None, each=each), skipped)
         watcher = Watcher(
             find, is_known=runner.knows, settle=settle, max_pixels=station.settings.max_pixels, copies=keeper.copies
         )
@@ -106,20 +107,20 @@ class Runner:
                 warn(f"The station has no product {product!r} yet.")
 
     def knows(self, shots: Shots) -> bool:
-        return self._earlier(list(photos.digests(shots.files, self._skipped).values())) is not None
+        return self._earlier(list(digests(shots.files, self._skipped).values())) is not None
 
     def take(self, shots: Shots) -> bool:
         """False if it changed while it was being read. Then nothing is stored."""
         stamp = shots.stamp()
-        digests = photos.digests(shots.files, self._skipped)
-        keys = list(digests.values())
+        readable = digests(shots.files, self._skipped)
+        keys = list(readable.values())
         if earlier := self._earlier(keys):
             verdict = self._verdict_now(earlier)
             if self._earlier(keys[-1:]) is None:
                 warn(f"{shots.path} has gained pictures since it was run. They were not looked at.")
                 verdict = "unsure" if verdict == "match" else verdict
             self._report(shots, replace(earlier, verdict=verdict), is_repeat=True)
-        elif views := photos.sightings(self._station, list(digests), self._skipped):
+        elif views := photos.sightings(self._station, list(readable), self._skipped):
             self._warn_if_long(shots)
             inspection = self._station.begin(reference=self._reference, key=_key(keys[-1]), expect=self._expect or None)
             inspection.pull(views)
@@ -161,9 +162,9 @@ class Runner:
             )
         return not absent
 
-    def _earlier(self, digests: Sequence[str]) -> Item | None:
+    def _earlier(self, keys: Sequence[str]) -> Item | None:
         """The item with these views, or with the first few of them: its folder may have grown since."""
-        return next(filter(None, (self._station.items.with_key(_key(digest)) for digest in reversed(digests))), None)
+        return next(filter(None, (self._station.items.with_key(_key(digest)) for digest in reversed(keys))), None)
 
     def _verdict_now(self, item: Item) -> Verdict | None:
         """An earlier item's own verdict is on the pick list of its day."""

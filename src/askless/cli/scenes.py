@@ -14,6 +14,7 @@ from askless.cli.orders import Expected, PickFile, exit_by, pick_list, show_verd
 from askless.cli.photos import Photos, Skipped
 from askless.cli.wording import moment, outcome
 from askless.errors import ImageError, InputError
+from askless.folders.photos import digests
 from askless.records.items import Verdict
 from askless.records.scenes import Scene
 
@@ -40,7 +41,7 @@ def scene(
             if station.products.label_of(product) is None:
                 warn(f"The station has no product {product!r} yet.")
         for shots in pictures:
-            for path, digest in photos.digests(shots.files, skipped).items():
+            for path, digest in digests(shots.files, skipped).items():
                 key = _key(digest, reference, wanted)
                 try:
                     seen = station.observe_scene(path, reference=reference, key=key, expect=wanted)

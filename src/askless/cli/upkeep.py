@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 import askless
-from askless.cli.cluster import Scheduler, connected
 from askless.cli.common import AsJson, StationFolder, count, emit, open_station, progress, say
+from askless.cli.photos import Scheduler
 from askless.records.history import Storage
+from askless.station.cluster import connected
 
 
 def prune(folder: StationFolder, as_json: AsJson = False) -> None:

@@ -6,7 +6,7 @@ from threading import Event, Lock, RLock
 
 from askless.devices.mover import LONGEST_MOVE
 from askless.errors import DeviceError
-from askless.extras import require
+from askless.system.extras import require
 
 POSE = re.compile(r"-?[0-9]{1,3}(\.[0-9]+)?")  # degrees
 _FULL_SPEED = 21_600  # degrees a minute: one turn a second

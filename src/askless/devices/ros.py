@@ -9,7 +9,7 @@ from typing import Protocol
 from askless.devices.camera import PATIENCE, Frame
 from askless.devices.ros_images import COMPRESSED_IMAGE, IMAGE, Pairing, Received
 from askless.errors import DeviceError, SettingsError
-from askless.extras import require
+from askless.system.extras import require
 
 _DISCOVERY = 10.0  # seconds for the first frame
 

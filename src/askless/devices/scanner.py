@@ -10,7 +10,7 @@ from typing import Protocol
 
 from askless.devices.address import host_and_port
 from askless.errors import DeviceError
-from askless.extras import require
+from askless.system.extras import require
 
 _POLL = 0.1  # seconds
 _BROKEN_OFF = 1.0  # seconds of silence within a read

@@ -9,7 +9,7 @@ from askless.devices import opencv, realsense, ros, rosbag
 from askless.devices.camera import Mode, Source
 from askless.devices.tls import SYSTEM, Trust, client_context
 from askless.errors import SettingsError
-from askless.extras import require
+from askless.system.extras import require
 
 _BAG_SUFFIXES = (".mcap", ".db3", ".bag")
 

@@ -18,7 +18,6 @@ from askless.devices.camera import Frame
 from askless.devices.ros import node_class
 from askless.devices.scanner import find_scanner
 from askless.errors import AsklessError
-from askless.extras import require
 from askless.line.feed import source_of
 from askless.line.health import describe
 from askless.line.mqtt import Broker
@@ -41,6 +40,7 @@ from askless.line.webhook import Receiver
 from askless.perception.encoder import FINE, DinoColourEncoder
 from askless.records.views import Pixels
 from askless.settings import load_settings
+from askless.system.extras import require
 
 State = Literal["ok", "warning", "failed"]
 _Found = tuple[State, str]

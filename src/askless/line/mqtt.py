@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any
 
 from askless.devices.tls import client_context, explain, located
 from askless.errors import DeviceError
-from askless.extras import require
 from askless.line.health import Gauge
 from askless.line.outbox import Outbox
 from askless.line.settings import MqttSettings
 from askless.records.health import Health
 from askless.station.station import Station
+from askless.system.extras import require
 
 if TYPE_CHECKING:
     from paho.mqtt.reasoncodes import ReasonCode

@@ -7,14 +7,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from askless.extras import require
-from askless.hub import silence_telemetry
 from askless.perception.cutout import cut_out
 from askless.records.codes import Code
 from askless.records.labels import text_key
 from askless.records.products import Product
 from askless.records.views import View
 from askless.station.station import Station
+from askless.system.extras import require
+from askless.system.hub import silence_telemetry
 
 _LEAST_SCORE = 0.9
 _REFRESH = 30.0  # seconds for which the list of products is kept

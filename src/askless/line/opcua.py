@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from askless.devices.tls import located
 from askless.errors import SettingsError
-from askless.extras import require
 from askless.line.handshake import Trigger
 from askless.line.health import quieten
 from askless.line.plc import PlcServer, listen
 from askless.line.settings import OpcUaSettings
+from askless.system.extras import require
 
 _POLL = 0.01  # seconds between looks for a result, for clients that subscribe
 

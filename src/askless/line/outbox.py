@@ -7,10 +7,10 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any, Protocol
 
-from askless.line.files import replace_text
 from askless.line.health import Gauge
 from askless.line.worker import Worker
 from askless.station.station import Station
+from askless.system.files import replace_text
 
 _SENT = ("decision", "relabel", "order")
 _BATCH = 100  # events between two saves of the cursor

@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from askless.errors import DeviceError
-from askless.line.files import replace_text
 from askless.line.handshake import Handshake, Retained, Trigger
 from askless.line.health import Gauge
 from askless.line.plc_orders import OrderFollower
 from askless.line.settings import PlcSettings
 from askless.line.worker import Worker
 from askless.station.station import Station
+from askless.system.files import replace_text
 
 _SAVE_EVERY = 0.1  # seconds
 

@@ -16,8 +16,8 @@ from askless.devices import denso, grbl
 from askless.devices.ros import checked_topic
 from askless.devices.sources import anchored, is_stream
 from askless.errors import SettingsError
-from askless.line.files import replace_text
 from askless.settings import AnySpelling, OneOrMore, Section, listed, read_toml
+from askless.system.files import replace_text
 
 FILE_NAME = "line.toml"
 

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from askless.errors import ModelError
-from askless.hub import silence_telemetry
 from askless.records.views import Features, Pixels
+from askless.system.hub import silence_telemetry
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
 from askless.errors import ModelError
-from askless.hub import PublishedModel
+from askless.system.hub import PublishedModel
 
 WHOLE = "model.safetensors"
 LENGTH = struct.Struct("<Q")  # of a safetensors file's JSON header, which follows it

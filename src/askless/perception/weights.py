@@ -4,9 +4,9 @@ from pathlib import Path
 
 import safetensors.numpy
 
-from askless.hub import PublishedModel
 from askless.perception.graph import Weights
 from askless.perception.towers import WHOLE, Tower
+from askless.system.hub import PublishedModel
 
 FILE_NAME = "model.safetensors"
 DINO = PublishedModel(

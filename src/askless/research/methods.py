@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from askless.errors import InputError
-from askless.extras import require
 from askless.learning.policy import Policy
 from askless.research.retrained import SoftmaxLearner
 from askless.research.suzuki import NonALRandom, StandardAL, Suzuki
+from askless.system.extras import require
 
 PAPER_VIEWS = 100  # the paper's methods take the whole sweep: this is the most that a station allows
 

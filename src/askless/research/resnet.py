@@ -18,9 +18,9 @@ from PIL import Image
 from safetensors.numpy import load_file
 from torch.nn import functional
 
-from askless.hub import PublishedModel
 from askless.records.views import Features, Pixels
 from askless.research.retrained import RAMP, ROUND, Classifier, Retrained
+from askless.system.hub import PublishedModel
 
 RESNET18 = PublishedModel(
     "timm/resnet18.a1_in1k",

@@ -8,9 +8,9 @@ from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
 from askless.errors import InputError
-from askless.extras import require
 from askless.ledger import database
 from askless.settings import read_toml
+from askless.system.extras import require
 
 FILE_NAME = "share.toml"  # apart from the settings, which go into backups
 EXAMPLES = "Give postgresql://USER:PASSWORD@HOST/DATABASE, or sqlite:///PATH for stations on one machine."

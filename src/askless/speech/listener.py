@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askless.errors import InputError
-from askless.extras import require
 from askless.records.words import language_code
+from askless.system.extras import require
 
 MAX_BYTES = 12_000_000
 MAX_SECONDS = 30  # what Whisper hears at once

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from askless.hub import PublishedModel, silence_telemetry
+from askless.system.hub import PublishedModel, silence_telemetry
 
 WHISPER = PublishedModel(
     "openai/whisper-base",

@@ -8,9 +8,9 @@ from fastapi import APIRouter, Form, Query, Response, UploadFile
 from pydantic import ConfigDict, model_validator
 
 from askless import Change, Scene, View
+from askless.catalogue.pick_files import parse_quantities
 from askless.errors import InputError
 from askless.perception.images import load_image
-from askless.pick_files import parse_quantities
 from askless.records.scenes import Bench, Point
 from askless.records.views import Box, Pixels
 from askless.web.context import LARGEST, Context, Signed, Text, TheContext, TheStation

@@ -1,18 +1,12 @@
-"""`--scheduler`: the slow part of a command, on a Dask cluster."""
+"""An executor on a Dask cluster, for encoding many pictures."""
 
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
-from typing import Annotated, Any, NamedTuple
-
-import typer
+from typing import Any, NamedTuple
 
 from askless.errors import AsklessError, InputError
-from askless.extras import require
-
-Scheduler = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Encode on a Dask cluster, such as tcp://10.0.0.5:8786.")
-]
+from askless.system.extras import require
 
 PATIENCE = 15  # seconds, for the scheduler and then for its first worker
 AHEAD = 3  # jobs under way for each of the workers' threads

@@ -1,4 +1,4 @@
-"""The small files that a line keeps in the station's folder."""
+"""Writing files so that a power cut leaves the old or the new."""
 
 import os
 import shutil

@@ -3,8 +3,8 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 
-from askless.cli.photos import Shots, Stamp
 from askless.errors import ImageError
+from askless.folders.photos import Shots, Stamp
 
 FILE_SETTLE = 1.0  # seconds without a write, after which a file counts as whole
 FOLDER_SETTLE = 5.0  # longer, since an arm or a turntable pauses between views

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from askless.archive.export import METADATA
-from askless.cli.common import count
-from askless.cli.exports import read_export, source_of
-from askless.cli.photos import find_items
 from askless.descriptions import read_descriptions
 from askless.errors import InputError
-from askless.folders import Skip, is_station
+from askless.folders.exports import read_export, source_of
+from askless.folders.photos import find_items
+from askless.folders.walk import Skip, is_station
 from askless.records.labels import text_key
 from askless.records.words import clean_description
 from askless.research.conversation import Thing
@@ -81,5 +80,6 @@ def _exported_names(folder: Path) -> Names:
     stream = [
         Passing(row["label"], paths, coded=source == "code") for row, paths in items if (source := source_of(row))
     ]
-    left_out = f"Left out {count(len(items) - len(stream), 'item')} that neither a code nor a person named."
-    return Names(Shift(stream), True, (left_out,) if len(stream) < len(items) else ())
+    left = len(items) - len(stream)
+    left_out = f"Left out {left:,} item{'s' * (left != 1)} that neither a code nor a person named."
+    return Names(Shift(stream), True, (left_out,) if left else ())

@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
 
-from askless.cli.photos import Shots, Stamp
-from askless.folders import Skip
+from askless.folders.photos import Shots, Stamp
+from askless.folders.walk import Skip
 
 LOOK = 0.05  # seconds between looks
 RECENT_FILES = 32  # the last written, whose bytes are held in case they are overwritten

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from askless.archive.export import METADATA
 from askless.errors import InputError
-from askless.folders import natural_key
+from askless.folders.walk import natural_key
 from askless.records.labels import text_key
 from askless.sheets import heading_key, quoted, read_table
 

@@ -1,0 +1,1 @@
+"""Folders of photographs, as people keep them and cameras fill them."""
