@@ -7,7 +7,7 @@ import pytest
 
 from askless import Sighting, View
 from askless.errors import InputError, NotFoundError
-from askless.words.paper import nearest_cluster
+from askless.research.pillai import nearest_cluster
 
 
 def by_text(station):

@@ -1,16 +1,15 @@
 """Turns views into sightings, always with the encoders whose features the station holds."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from askless.engine.hard_looks import HardLooks
 from askless.perception.encoder import Encoder
 from askless.records.views import Sighting, View
 from askless.settings import Settings
 from askless.station.inspection import AnyView
+from askless.words.methods import load_method
 
 if TYPE_CHECKING:
     from askless.perception.perceiver import Perceiver
@@ -27,11 +26,8 @@ class Perception:
     def __call__(self, view: AnyView) -> Sighting:
         if isinstance(view, Sighting):
             return view
-        if self.settings.word_method != "askless" and isinstance(view, View) and view.mask is None and not view.box:
-            from askless.words.paper import nearest_cluster
-
-            if isinstance(view.depth, np.ndarray):
-                view = replace(view, mask=nearest_cluster(view.depth))
+        if isinstance(view, View) and (method := load_method(self.settings.word_method)):
+            view = method.masked(view)
         return self.perceiver(view)
 
     @cached_property

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askless.records.views import Features, unit
-from askless.words import paper
 from askless.words.accounts import Account
 from askless.words.classifiers import Fit
 from askless.words.lexicon import Lexicon
@@ -18,6 +17,7 @@ NEW = 0.05  # about as far as two views of one object lie apart
 EARLY_DESCRIPTIONS, EARLY_QUESTIONS = 20, 40  # an advance on the shares, so that a new station can ask at once
 PAID_BACK = 200  # items, over which the advance is made up. All at once, that would be a long silence
 ROUTINE = 0.97  # of each budget; the rest is kept for what is clearly new, or follows a "no"
+FITS = 0.7  # the chance from which the station has a word for an item
 SURE = 0.95  # a word this likely, or this unlikely, is not asked about
 SHARPNESS = 8  # an answer carries over to another item by their cosine to this power
 MAX_SHRUGS = 2  # a word is left alone once "can't tell" outnumbers its answers by more
@@ -57,12 +57,8 @@ def ask_manually(recent: Recent) -> Ask | None:
 
 
 def ask_as_the_paper(recent: Recent) -> Ask | None:
-    """Verify the best word if it passes the threshold. If none does, or it is not confirmed, ask for a description."""
-    is_confirmed = np.array([bool(each.answers) for each in recent.accounts]) & ~recent.is_denied
-    for row in np.flatnonzero(recent.is_free & (recent.described == 0) & ~is_confirmed):
-        word, chance = next(iter(recent.lexicon.describe(recent.vectors[row]).items()), (None, 0.0))
-        return Ask(recent.ids[row], word if chance > paper.THRESHOLD and not recent.verified[row] else None)
-    return None
+    assert recent.lexicon.method
+    return recent.lexicon.method.ask(recent)
 
 
 def ask_what_teaches_most(recent: Recent, budget: Budget | None) -> Ask | None:
@@ -92,7 +88,7 @@ def _description(recent: Recent, used: float) -> Ask | None:
     wanted = is_open & (novelty > (NEW if used <= ROUTINE else CLEARLY_NEW))
     if used <= 1 and (fit := recent.lexicon.fit()):
         # A "no" calls for a description if it leaves the station with no word for the item.
-        is_wordless = _chances(recent, fit).max(axis=1) < paper.THRESHOLD
+        is_wordless = _chances(recent, fit).max(axis=1) < FITS
         if (after_no := is_open & recent.is_denied & is_wordless).any():
             wanted = after_no
     if not wanted.any():

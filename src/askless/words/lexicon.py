@@ -1,29 +1,26 @@
 """The word model: a function of the accounts that it holds, fitted when it is next used."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from askless.records.views import Features, Pixels
+from askless.records.views import Features
 from askless.records.words import Relation, Word
-from askless.words import grounding, paper
+from askless.words import grounding
 from askless.words.accounts import Account, Table
 from askless.words.classifiers import Fit, RidgeClassifiers, reliabilities
 from askless.words.geometry import Layout
 from askless.words.grammar import Grammar
 from askless.words.keywords import Reader
+from askless.words.methods import load_method
 from askless.words.senses import Senses
-
-PAPER_FEATURES: dict[str, Callable[[Pixels], Features]] = {
-    "paper-rgb": paper.mean_rgb,
-    "paper-kernel": paper.colour_kernel_descriptor,
-}
 
 
 class Lexicon:
     def __init__(self, reader: Reader, senses: Senses, method: str = "askless") -> None:
         self.reader, self.senses = reader, senses
-        self.paper_features = PAPER_FEATURES.get(method)
+        self.method = load_method(method)
+        self.paper_features = self.method.features if self.method else None
         self.accounts: dict[str, Account] = {}  # by item
         self.layouts: Mapping[str, Layout] = {}  # by scene, of those that accounts speak of
         self._fit: Fit | None = None
@@ -116,6 +113,6 @@ class Lexicon:
 
     def _fit_looks(self, accounts: Mapping[str, Account]) -> Fit:
         table = Table([accounts[item_id] for item_id in sorted(accounts)], self.reader)
-        if self.paper_features:
-            return Fit(table, paper.LogisticClassifiers(table))
+        if self.method:
+            return Fit(table, self.method.fit(table))
         return Fit(table, RidgeClassifiers(table, self.senses.parts(table.vectors.shape[1])))

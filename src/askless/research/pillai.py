@@ -5,6 +5,7 @@ The paper does not say what its negative examples are. Here they are the items d
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +14,10 @@ from scipy.cluster.vq import kmeans, vq
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
-from askless.records.views import Depth, Features, Mask, Pixels
+from askless.records.views import Depth, Features, Mask, Pixels, View
 from askless.records.words import Sense
 from askless.words.accounts import Table
+from askless.words.asking import Ask, Recent
 from askless.words.colours import object_pixels
 
 THRESHOLD = 0.7
@@ -37,16 +39,38 @@ def nearest_cluster(depth: Depth) -> Mask | None:
     return np.asarray(pieces == 1 + np.bincount(pieces.ravel())[1:].argmax())
 
 
-def mean_rgb(crop: Pixels) -> Features:
-    return np.asarray(object_pixels(crop).mean(axis=0) / 255, np.float32)
+class Pillai:
+    """A `WordMethod`, but for its features."""
+
+    def masked(self, view: View) -> View:
+        if view.mask is None and not view.box and isinstance(view.depth, np.ndarray):
+            return replace(view, mask=nearest_cluster(view.depth))
+        return view
+
+    def fit(self, table: Table) -> "LogisticClassifiers":
+        return LogisticClassifiers(table)
+
+    def ask(self, recent: Recent) -> Ask | None:
+        """Verify the best word if it passes the threshold. Without one, or without a yes, ask for a description."""
+        is_confirmed = np.array([bool(each.answers) for each in recent.accounts]) & ~recent.is_denied
+        for row in np.flatnonzero(recent.is_free & (recent.described == 0) & ~is_confirmed):
+            word, chance = next(iter(recent.lexicon.describe(recent.vectors[row]).items()), (None, 0.0))
+            return Ask(recent.ids[row], word if chance > THRESHOLD and not recent.verified[row] else None)
+        return None
 
 
-def colour_kernel_descriptor(crop: Pixels) -> Features:
-    """The colour match kernel of Bo, Ren and Fox (2010) on a 5 x 5 x 5 basis, pooled with no position kernel."""
-    basis = np.indices((5, 5, 5)).reshape(3, -1).T / 4
-    values, vectors = np.linalg.eigh(np.exp(-KERNEL_WIDTH * cdist(basis, basis, "sqeuclidean")))
-    pooled = np.exp(-KERNEL_WIDTH * cdist(object_pixels(crop) / 255, basis, "sqeuclidean")).mean(axis=0)
-    return np.asarray(pooled @ (vectors / np.sqrt(values)) @ vectors.T, np.float32)
+class MeanRgb(Pillai):
+    def features(self, crop: Pixels) -> Features:
+        return np.asarray(object_pixels(crop).mean(axis=0) / 255, np.float32)
+
+
+class ColourKernel(Pillai):
+    def features(self, crop: Pixels) -> Features:
+        """The colour match kernel of Bo, Ren and Fox (2010) on a 5 x 5 x 5 basis, pooled with no position kernel."""
+        basis = np.indices((5, 5, 5)).reshape(3, -1).T / 4
+        values, vectors = np.linalg.eigh(np.exp(-KERNEL_WIDTH * cdist(basis, basis, "sqeuclidean")))
+        pooled = np.exp(-KERNEL_WIDTH * cdist(object_pixels(crop) / 255, basis, "sqeuclidean")).mean(axis=0)
+        return np.asarray(pooled @ (vectors / np.sqrt(values)) @ vectors.T, np.float32)
 
 
 class LogisticClassifiers:
