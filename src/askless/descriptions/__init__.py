@@ -2,12 +2,10 @@
 
 import os
 from collections import defaultdict
-from functools import cached_property
-from pathlib import Path, PurePath, PurePosixPath
+from pathlib import Path
 
 from askless.descriptions.pictures import Pictures, views_of
 from askless.errors import InputError
-from askless.folders.walk import walk
 from askless.records.labels import text_key
 from askless.records.words import Described, clean_description
 from askless.sheets import Table, heading_key, quoted, read_table

@@ -43,10 +43,10 @@ def labels_given(paths: Sequence[Path], label: str | None, by_name: bool, skip: 
     return said
 
 
-def plan(station: "Station", given: dict[Path, str | None], label: str | None, skip: Skip) -> Lessons:
+def plan(station: "Station", said: dict[Path, str | None], label: str | None, skip: Skip) -> Lessons:
     """Each file's label, as the station spells it. It only reads the station."""
     lessons = Lessons()
-    said = _sift_exports(station, given, label, lessons)
+    said = _sift_exports(station, said, label, lessons)
 
     def label_of(name: str) -> str | None:
         try:
