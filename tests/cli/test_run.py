@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 from askless import Station
-from askless.cli import overwritten
 from askless.cli.photos import Skipped
+from askless.folders import overwritten
 from askless.folders.overwritten import Keeper
 from askless.folders.photos import find_items
 from askless.folders.watch import FILE_SETTLE, FOLDER_SETTLE, STALL, Watcher
