@@ -122,12 +122,12 @@ def test_the_limit_follows_the_budget_and_tightens_when_checks_fail():
     memory = Memory(Recogniser())
     for number, risk in enumerate(np.geomspace(1e-4, 0.5, 200)):
         memory.witness(Passage(number, str(number), None, "model", risk, 0))
-    limits = [budget.risk_limit(memory, max_error) for max_error in (0.002, 0.01, 0.05)]
+    limits = [budget.limits(memory, max_error, 0).risk for max_error in (0.002, 0.01, 0.05)]
     assert limits == sorted(set(limits))
     assert np.mean([each.risk for each in memory.passages if each.risk < limits[1]]) <= Tuning().aim * 0.01 < 0.007
     for number in range(100):
         memory.set_check(str(number), Check(number, wrong=number < 5))
-    assert budget.risk_limit(memory, 0.01) < limits[1] / 10
+    assert budget.limits(memory, 0.01, 0).risk < limits[1] / 10
 
 
 def test_checks_thin_out_as_they_pass_and_are_dense_again_after_a_failure_or_a_change():

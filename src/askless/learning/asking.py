@@ -30,11 +30,12 @@ def choose(
 
     if unsure := [each for each in waiting if each.doubt in OPEN]:
         kin = kinship(memory, unsure)
-        worth = _worth(unsure, kin, memory, is_easy)
+        share = memory.code_share(now)
+        worth = _worth(unsure, kin, memory, is_easy and not share)
         is_open = ~(kin[[each.item_id in taken for each in unsure]] > 0.5).any(axis=0)
         if not eager:
-            share = memory.code_share(now)
-            is_open &= worth >= memory.tuning.worth * (2 if share else 1)  # codes teach for free
+            # An item with a code needs no guess, and it teaches for free.
+            is_open &= worth * (1 - share) ** 2 >= memory.tuning.worth
             if share:
                 ages = memory.last_number - np.array([each.number for each in unsure])
                 is_open &= (ages >= patience) | ((1 - share) ** kin.sum(axis=1) < OVERDUE)
@@ -75,7 +76,7 @@ def _worth(unsure: Sequence[Waiting], kin: Features, memory: Memory, is_easy: bo
     """The wrong guesses that an answer should mend.
 
     A new name settles a whole group. One between rivals does less, and less again the more examples there are.
-    But on an easy line, any doubt points to a look that has no example yet, and that will come again.
+    But on an easy line without codes, any doubt points to a look that has no example yet, and that will come again.
     """
     recurring = np.array([each.risk if each.named or is_easy else each.novelty for each in unsure], np.float32)
     new = (recurring - discount(memory)).clip(0) @ kin

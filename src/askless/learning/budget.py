@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from itertools import islice
 from math import ceil, expm1, log
+from typing import NamedTuple
 
 import numpy as np
 
 from askless.learning.memory import SHORT_RUN, Memory
+from askless.learning.regression import Vector
 from askless.records.history import ErrorRate
 
 RECENT = 200  # items
@@ -29,25 +31,26 @@ class Tally:
         return Tally(*(ours + theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
 
 
-def recent_risks(memory: Memory) -> list[float]:
-    """Of the items that had no code, lowest first. One that the model named later counts with the risk it then had."""
+class Limits(NamedTuple):
+    risk: float  # the most in one label
+    is_easy: bool  # three in four recent items were sure enough to be named
+    check_chance: float
+
+
+def limits(memory: Memory, max_error: float, audit_share: float) -> Limits:
+    """From the recent items that had no code. One that the model named later counts with the risk that it then had."""
     recent = islice(reversed(memory.passages), RECENT)
-    return sorted(memory.risks.get(each.item_id, each.risk) for each in recent if each.source != "code")
+    risks = np.sort([memory.risks.get(each.item_id, each.risk) for each in recent if each.source != "code"])
+    is_easy = bool(len(risks) and risks[len(risks) * 3 // 4] <= memory.tuning.ceiling * max_error)
+    return Limits(_risk_limit(memory, risks, max_error), is_easy, check_chance(memory, audit_share))
 
 
-def is_easy(memory: Memory, max_error: float) -> bool:
-    """Whether three in four recent items were sure enough to be named."""
-    risks = recent_risks(memory)
-    return bool(risks) and risks[len(risks) * 3 // 4] <= memory.tuning.ceiling * max_error
-
-
-def risk_limit(memory: Memory, max_error: float) -> float:
+def _risk_limit(memory: Memory, risks: Vector, max_error: float) -> float:
     """As high as keeps the mean risk of recent labels at the aim (a false discovery rate), and less if checks fail.
 
     They may fail half as often as the budget allows.
     """
     aim = memory.tuning.aim * max_error
-    risks = np.array(recent_risks(memory))
     least = aim if len(risks) >= SHORT_RUN else max_error  # a mean of so few says nothing
     affordable = risks[np.cumsum(risks) <= aim * np.arange(1, len(risks) + 1)]
     limit = min(affordable.max(initial=least), memory.tuning.ceiling * max_error, RISKIEST)

@@ -7,7 +7,7 @@ known product looking unlike itself brings the next step forward, since that is 
 
 from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -148,12 +148,14 @@ class Gallery:
             self._examples.clear()
             self._means.whiten_all(self._metric)
         self._fitted = count
+        means = {}
         while self._changed:
             product = self._changed.pop()
             self._means.discard(product)
-            if self._metric and (lessons := self._shown((product, False))):
-                mean = np.vstack([lesson.features for lesson in lessons]).mean(axis=0, dtype=np.float32)
-                self._means.add(product, mean, self._metric)
+            if lessons := self._shown((product, False)):
+                means[product] = np.vstack([lesson.features for lesson in lessons]).mean(axis=0, dtype=np.float32)
+        if self._metric and means:
+            self._means.add(means, self._metric)
         return self._metric
 
 
@@ -170,13 +172,14 @@ class _Means:
         self._rows: dict[str, int] = {}
         self._table: Features = np.empty((2, 0, 0), np.float32)  # raw, then whitened directions; with spare rows
 
-    def add(self, product: str, mean: Features, metric: Metric) -> None:
-        row = self._rows[product] = len(self.products)
-        if row == self._table.shape[1]:
-            spare = np.zeros((2, row + 16, len(mean)), np.float32)
-            self._table = np.hstack([self._table, spare]) if row else spare
-        self.products.append(product)
-        self._table[:, row] = mean, metric.place(mean)
+    def add(self, means: Mapping[str, Features], metric: Metric) -> None:
+        raw, start = np.array(list(means.values())), len(self.products)
+        if (stop := start + len(raw)) > self._table.shape[1]:
+            spare = np.zeros((2, stop + 16, raw.shape[1]), np.float32)
+            self._table = np.hstack([self._table, spare]) if self._table.size else spare
+        self._rows.update(zip(means, range(start, stop), strict=True))
+        self.products += means
+        self._table[0, start:stop], self._table[1, start:stop] = raw, metric.place(raw)
 
     def discard(self, product: str) -> None:
         if (row := self._rows.pop(product, None)) is None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import NamedTuple
 
 from askless.learning import asking, budget
 from askless.learning.memory import Memory
@@ -17,18 +16,12 @@ THIN = 2  # examples: so few that one wrong answer may have made them
 PLAUSIBLE = 3  # guesses, among which an answer surprises nobody
 
 
-class _Limits(NamedTuple):
-    risk: float  # the most in a label
-    is_easy: bool
-    check_chance: float
-
-
 class Ladder:
     """It has no state of its own: all that it decides follows from the look and the memory."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings, self._budget = settings, settings.max_error
-        self._limits_at, self._limits = object(), _Limits(0, False, 0)
+        self._limits_at, self._limits = object(), budget.Limits(0, False, 0)
 
     def wants_view(self, look: Look, memory: Memory) -> bool:
         seen, views = look.assessment, len(look.features)
@@ -116,12 +109,8 @@ class Ladder:
         distrust = tuple(lesson.item_id for lesson in examples if is_outweighed and lesson.source == "person")
         return Ruling(product, teach=look.views, distrust=distrust)
 
-    def _limits_of(self, memory: Memory) -> _Limits:
+    def _limits_of(self, memory: Memory) -> budget.Limits:
         if self._limits_at is not memory.version:
-            self._limits = _Limits(
-                budget.risk_limit(memory, self._budget),
-                budget.is_easy(memory, self._budget),
-                budget.check_chance(memory, self._settings.audit_share),
-            )
+            self._limits = budget.limits(memory, self._budget, self._settings.audit_share)
             self._limits_at = memory.version
         return self._limits
