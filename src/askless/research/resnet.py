@@ -86,12 +86,12 @@ class ResNetLearner(Retrained):
         self._device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
 
     def fit(self, features: Features, classes: NDArray[np.intp], weights: Features) -> Classifier:
-        random, names = np.random.default_rng(self._seed), np.array(self._album.names(features))
+        random, pictures = np.random.default_rng(self._seed), self._pictures(self._album.names(features))
         network = self._pretrained(int(classes.max()) + 1, random)
         optimiser = self._new_optimiser([tensor for tensor in network.values() if tensor.requires_grad])
         for _ in range(self._iterations):
-            rows = random.choice(len(names), self._batch, replace=len(names) < self._batch)
-            logits = _forward(network, augment(self._images(names[rows].tolist()), random), is_training=True)
+            rows = random.choice(len(pictures), self._batch, replace=len(pictures) < self._batch)
+            logits = _forward(network, augment(pictures[rows] / 255, random), is_training=True)
             losses = functional.cross_entropy(logits, self._tensor(classes[rows]), reduction="none")
             optimiser.zero_grad()
             (losses * self._tensor(weights[rows])).mean().backward()
@@ -100,7 +100,7 @@ class ResNetLearner(Retrained):
         @cache  # a station asks again about an item's earlier views with each new one
         def chances(name: str) -> Features:
             with torch.no_grad():
-                logits = _forward(network, self._images([name]), is_training=False)
+                logits = _forward(network, self._pictures([name]) / 255, is_training=False)
             return np.asarray(logits.softmax(dim=1)[0].cpu().numpy())
 
         return lambda views: np.array([chances(name) for name in self._album.names(views)])
@@ -114,9 +114,9 @@ class ResNetLearner(Retrained):
             for name, array in arrays.items()
         }
 
-    def _images(self, names: Sequence[str]) -> Tensor:
-        """(images, 3, side, side), from 0 to 1."""
-        return self._tensor(self._album.pictures(names)).permute(0, 3, 1, 2) / 255
+    def _pictures(self, names: Sequence[str]) -> Tensor:
+        """(pictures, 3, side, side), in bytes: 4,000 of them take 600 MB at 224 px."""
+        return self._tensor(self._album.pictures(names)).permute(0, 3, 1, 2)
 
     def _tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.tensor(array, device=self._device)
