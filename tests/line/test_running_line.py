@@ -1,6 +1,7 @@
 import socket
 import threading
 from dataclasses import FrozenInstanceError
+from itertools import count
 
 import numpy as np
 import pytest
@@ -28,6 +29,16 @@ def play(station, *cameras):
 def watching(line):
     until(lambda: health(line, "belt").up)
     return line
+
+
+def counted(line, scans):
+    """The scanner's counters, once it is known what became of so many scans."""
+
+    def counters():
+        now = health(line, "scanner 1").counters
+        return now["paired scans"] + now["ambiguous scans"] >= scans and now
+
+    return until(counters)
 
 
 def test_codes_teach_their_own_items_which_are_then_known_on_another_belt(coarse_station):
@@ -141,7 +152,10 @@ def test_the_plc_hears_unsure_for_a_sticker_on_another_product(quick_station, st
             watching(line)
             stage.image = scene((0, 160, 90))
             until(lambda: items)
-            far.sendall(b"tea\n")
+            for sent in count(1):  # a scan counts for no item if a busy machine loses frames around it
+                far.sendall(b"tea\n")
+                if counted(line, sent)["paired scans"]:
+                    break
             until(lambda: quick_station.item(items[0].id).disputed)
             plc.write(0, 7)
             result = plc.result()

@@ -133,6 +133,14 @@ def test_a_scan_teaches_nothing_if_the_camera_was_blind_meanwhile():
     assert history.owner(Scan("code", 2.0, 3.2)) is None
 
 
+def test_a_trigger_between_lost_frames_is_for_the_item_that_lay_there_before_and_after():
+    history, still = History(), [scene((0, 160, 90))] * 30
+    [lying] = passes([*EMPTY, *still, *[None] * 20, *still, *[None] * 20, *EMPTY], history=history, mode="bench")
+    assert history.central_at((len(EMPTY) + 40) / 30) is lying.track
+    assert history.central_at((len(EMPTY) + 90) / 30) is None  # it may have gone by then
+    assert history.central_at(-1) is None
+
+
 def test_an_item_laid_against_another_on_a_bench_is_one_more():
     first, second = (0, 120, 90), (1, 170, 95)
     images = [*EMPTY, *reach((), [first], 120), *[scene(first)] * 25]

@@ -53,6 +53,11 @@ class Header(IdlStruct, typename="std_msgs::msg::dds_::Header_"):
     frame_id: str
 
 
+def _reader_of(kind: str) -> Any:
+    """Cyclone's own would make a Python list of the bytes, which takes longer than a frame lasts."""
+    return staticmethod(lambda data, *_, **__: _TYPES.deserialize_cdr(data, kind))
+
+
 @dataclass
 class Image(IdlStruct, typename="sensor_msgs::msg::dds_::Image_"):
     header: Header
@@ -63,10 +68,7 @@ class Image(IdlStruct, typename="sensor_msgs::msg::dds_::Image_"):
     step: uint32
     data: sequence[uint8]
 
-    @classmethod
-    def deserialize(cls, data: bytes, *_: object, **__: object) -> Any:
-        """Cyclone would make a Python list of the bytes, which takes longer than a frame lasts."""
-        return _TYPES.deserialize_cdr(data, IMAGE)
+    deserialize = _reader_of(IMAGE)
 
 
 @dataclass
@@ -75,9 +77,7 @@ class CompressedImage(IdlStruct, typename="sensor_msgs::msg::dds_::CompressedIma
     format: str
     data: sequence[uint8]
 
-    @classmethod
-    def deserialize(cls, data: bytes, *_: object, **__: object) -> Any:
-        return _TYPES.deserialize_cdr(data, COMPRESSED_IMAGE)
+    deserialize = _reader_of(COMPRESSED_IMAGE)
 
 
 @dataclass

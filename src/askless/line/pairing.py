@@ -42,10 +42,11 @@ class History:
             self._moments.popleft()
 
     def central_at(self, time: float) -> Track | None:
-        """The frames on both sides of that time must not disagree."""
+        """The frames near that time must not disagree. If frames were lost, those on both sides must agree."""
         after = bisect_left(self._moments, time, key=_time)
-        near = [self._moments[index] for index in (after - 1, after) if 0 <= index < len(self._moments)]
-        found = {moment.central for moment in near if abs(moment.time - time) <= NEAR}
+        sides = [self._moments[index] for index in (after - 1, after) if 0 <= index < len(self._moments)]
+        near = [moment for moment in sides if abs(moment.time - time) <= NEAR]
+        found = {moment.central for moment in near or (sides if len(sides) == 2 else ())}
         return found.pop() if len(found) == 1 else None
 
     def in_view(self, scan: Scan) -> set[Track]:
