@@ -16,18 +16,12 @@ from askless.station.sweeping import sweep
 
 
 class Choosing(Station):
-    skip = False
-
     def observe(self, views):
         sides = {f"P{number}": replace(view, pose=f"P{number}") for number, view in enumerate(views[1:], 1)}
         inspection = self.begin()
         inspection.add(views[0])
-        sweep(self, inspection, views[0], list(sides), sides.get, skip=self.skip)
+        sweep(self, inspection, views[0], list(sides), sides.get)
         return inspection.finish()
-
-
-class Skipping(Choosing):
-    skip = True
 
 
 if __name__ == "__main__":
@@ -36,7 +30,7 @@ if __name__ == "__main__":
     options = parser.parse_args()
     for seed in options.seeds:
         shift = CASES["rendered"].shift(pools.load(options.data, options.cache, options.sets[0]), seed)
-        for name, kind in {"fixed order": Station, "chosen": Choosing, "with skip_poses": Skipping}.items():
+        for name, kind in {"fixed order": Station, "chosen": Choosing}.items():
             with tempfile.TemporaryDirectory() as folder, kind(folder, seed=seed, look_harder=False) as station:
                 (end,) = play(shift, station, np.random.default_rng(seed))
             print(

@@ -23,16 +23,14 @@ def test_the_first_view_says_where_the_code_is(near):
         for lie, coded in [(0, "left"), (1, "right")] * 15
     ]
     chooser = PoseChooser(sweeps)
-    assert [list(chooser.chances(near(lie), POSES, skip=True)) for lie in (0, 1)] == [["left"], ["right"]]
-    assert list(chooser.chances(near(1), POSES)) == POSES
-    assert chooser.best(chooser.chances(near(0), [*POSES, "new"]), []) == "left"
-    assert "new" in chooser.chances(near(0), [*POSES, "new"], skip=True)
+    assert [chooser.best(chooser.chances(near(lie), [*POSES, "new"]), []) for lie in (0, 1)] == ["left", "right"]
+    assert chooser.best(chooser.chances(near(0), ["top", "right", "new"]), []) == "new"
 
 
-def test_no_pose_is_left_out_while_none_has_proved_itself(near):
+def test_the_given_order_holds_while_no_pose_has_proved_itself(near):
     sweeps = [Sweep(None, near(0), {pose: Side(near(9), False) for pose in POSES}) for _ in range(50)]
     for chooser in (PoseChooser([]), PoseChooser(sweeps)):
-        assert list(chances := chooser.chances(near(0), POSES, skip=True)) == POSES
+        assert list(chances := chooser.chances(near(0), POSES)) == POSES
         assert chooser.best(chances, [("a", 1)]) == "left"
 
 

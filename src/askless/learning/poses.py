@@ -15,8 +15,6 @@ from askless.records.views import Features, unit
 
 KEPT = 400  # the latest sweeps, from which it learns
 _SHARPNESS, _RIDGE = 3.0, 1.0  # of the kernel regression from a first view to a pose's code
-_WORTH = 0.3  # of how often the best pose helps: a pose that promises less for this item is not visited
-_EVIDENCE = 10  # times that the best pose must have helped, before any other is left out
 _RIVALS = 4  # candidates
 _UNKNOWN = 0.5  # how well a pose parts two products, until it has seen both
 
@@ -38,23 +36,22 @@ class PoseChooser:
     def __init__(self, sweeps: Sequence[Sweep]) -> None:
         self._sweeps = sweeps
 
-    def chances(self, glance: Features, poses: Sequence[str], *, skip: bool = False) -> dict[str, float]:
-        """That each helps. With `skip`, only for the best and those worth a visit. An untried pose has even odds."""
+    def chances(self, glance: Features, poses: Sequence[str]) -> dict[str, float]:
+        """That each helps. An untried pose has even odds."""
         if not self._sweeps:
             return dict.fromkeys(poses, 0.5)
         glances = np.array([each.glance for each in self._sweeps])
         mean = glances.mean(axis=0)
         known, new = unit(glances - mean), unit(glance - mean)
         kernel, likeness = _kernel(known @ known.T), _kernel(known @ new)
-        chances, least = {}, 0.0
+        chances = {}
         for pose in poses:
             tried = [index for index, each in enumerate(self._sweeps) if pose in each.sides]
             helped = np.array([self._sweeps[index].sides[pose].has_helped for index in tried], float)
             usual = (helped.sum() + 1) / (len(tried) + 2)
             weights = np.linalg.solve(kernel[np.ix_(tried, tried)] + _RIDGE * np.eye(len(tried)), helped - usual)
             chances[pose] = float(np.clip(usual + likeness[tried] @ weights, 0, 1))
-            least = max(least, _WORTH * usual * (skip and helped.sum() >= _EVIDENCE))
-        return {pose: chance for pose, chance in chances.items() if chance >= min(least, max(chances.values()))}
+        return chances
 
     def best(self, chances: Mapping[str, float], candidates: Sequence[tuple[str, float]]) -> str:
         """The first where they tie. Parting is of use only as far as the item is one of the candidates at all."""

@@ -86,7 +86,6 @@ class MoverSettings(Section):
     speed: float = Field(default=10, ge=0.1, le=100)
     settle_seconds: float = Field(default=0.3, ge=0, le=10)
     camera: str | None = None
-    skip_poses: bool = False
     carries_camera: bool | None = None
 
     @model_validator(mode="after")

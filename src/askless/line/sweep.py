@@ -64,8 +64,7 @@ class Sweeper:
         self.gauge.count("sweeps")
         with self._watcher.paused():
             try:
-                poses, skip = self._settings.poses, self._settings.skip_poses
-                sweep(self._station, inspection, glance, poses, self._visit, skip=skip)
+                sweep(self._station, inspection, glance, self._settings.poses, self._visit)
                 self._move(self._settings.home)
                 scene = self._watcher.lead.finder.find(self._fresh_frame(self._watcher.feeds[0]))
             except Exception as error:  # noqa: BLE001

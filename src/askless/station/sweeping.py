@@ -14,17 +14,15 @@ def sweep(
     glance: Sighting,
     poses: Sequence[str],
     visit: Callable[[str], AnyView | None],
-    *,
-    skip: bool = False,
 ) -> None:
-    """Until it wants no more. `skip` leaves out unpromising poses. `glance` is the first view that it was given.
+    """Until it wants no more. `glance` is the first view that it was given.
 
     `visit` goes to a pose, and returns the view from there with that `pose` on it, or None if the item does not show.
     """
     if not inspection.wants_view:
         return
     chooser = PoseChooser(station.items.sweeps(poses))
-    chances = chooser.chances(glance.features, poses, skip=skip)
+    chances = chooser.chances(glance.features, poses)
     while chances and inspection.wants_view:
         del chances[pose := chooser.best(chances, inspection.preview().candidates)]
         if (view := visit(pose)) is not None:
