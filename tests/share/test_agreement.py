@@ -122,10 +122,18 @@ def standing(station, item_id):
 
 
 def model(station):
-    """The lessons that it holds, and the items that wait."""
+    """The lessons that it holds, the items that wait, and what it takes the last items for."""
     with station._engine.snapshot() as (_, memory):
         lessons = {(each.number, each.product) for some in memory._of_item.values() for each in some}
-        return lessons, {(each.item_id, each.product, each.doubt) for each in memory.backlog}
+        waiting = {(each.item_id, each.product, each.doubt) for each in memory.backlog}
+        return lessons, waiting, memory.labels, memory.risks
+
+
+def predictions(station, shown):
+    said = {name: station.predict(views) for name, views in shown.items()}
+    return {
+        (name, label): chance for name in said for label, chance in [*said[name].candidates, (None, said[name].novelty)]
+    }
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SHARING_SEEDS", 2))))
@@ -138,6 +146,7 @@ def test_stations_agree_and_no_answer_is_lost(plant, monkeypatch, seed):
     plant.open("newcomer").sync()
 
     first, *_ = stations = list(plant.stations.values())
+    shown = {name: shifts.world.views(name, 2) for name in [*NAMES, "stranger"]}
     for station in stations:
         assert catalogue(station) == catalogue(first)
         assert shifts.items(station) == shifts.items(first)
@@ -150,3 +159,4 @@ def test_stations_agree_and_no_answer_is_lost(plant, monkeypatch, seed):
                 assert station.item(item_id).source == "person"
         with Station(station.folder, read_only=True) as reopened:
             assert model(reopened) == model(station)
+            assert predictions(reopened, shown) == pytest.approx(predictions(station, shown), abs=1e-4)

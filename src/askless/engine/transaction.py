@@ -159,10 +159,12 @@ class Transaction:
 
     def announce_edits(self) -> None:
         """An edit of a product relabels its items, though no evidence about them has changed."""
-        for product_id in self.editor.relabelled():
-            untold = [each for each in items.passed_as(self.db, product_id) if each not in self._announced]
-            for state in read_states(self.db, untold):
-                self.announce("relabel", state)
+        for product_id, shows in self.editor.relabelled().items():
+            self.has_changed_memory, self.memory.version = True, object()
+            for state in read_states(self.db, items.passed_as(self.db, product_id)):
+                self.memory.relabel(state.item.id, state.product, state.risk)
+                if shows and state.item.id not in self._announced:
+                    self.announce("relabel", state)
 
     def edit_product(self, product_id: str, **values: Any) -> None:
         """Change the state or the meaning of a product, and of those merged into it."""

@@ -60,10 +60,10 @@ class Editor:
         self._note("codes", self._code(key), after)
         self._put_code(key, after)
 
-    def relabelled(self) -> list[str]:
-        """The products whose items have come to show another label or product number since the last call."""
+    def relabelled(self) -> dict[str, bool]:
+        """The products edited or merged since the last call, and whether their items show another label or number."""
         before, self._shown = self._shown, {}
-        return [each for each, shown in before.items() if self._shown_by(each)[each] != shown]
+        return {each: self._shown_by(each)[each] != shown for each, shown in before.items()}
 
     def revert(self, change_id: str) -> set[str]:
         """Put back what a change edited, and return the products whose evidence now means something else.
