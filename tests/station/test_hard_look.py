@@ -86,6 +86,15 @@ def test_earlier_examples_gain_their_hard_look_from_their_crops_and_nothing_else
     assert (had_hard_look(seen), guess.label) == (True, "2")
 
 
+def test_a_passing_item_waits_for_one_earlier_example_and_not_for_all(open_station, monkeypatch):
+    old, looks, real = open_station(look_harder=False), [], SiglipEncoder.encode
+    for thing in range(12):
+        old.teach(picture(thing), str(thing))
+    monkeypatch.setattr(SiglipEncoder, "encode", lambda encoder, crop: looks.append(crop) or real(encoder, crop))
+    open_station().observe(picture(20))
+    assert len(looks) == 1
+
+
 def test_without_the_weights_it_works_from_the_glance_and_says_so(open_station, tmp_path, caplog):
     station = open_station(hard_weights=tmp_path)
     with caplog.at_level(logging.WARNING):

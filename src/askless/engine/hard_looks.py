@@ -21,7 +21,8 @@ from askless.records.views import Features, Pixels, Sighting
 
 HasTime = Callable[[float], bool]  # whether the caller can wait so many seconds
 
-STEP = 16  # views of earlier items that one passing item waits for
+STEP = 16  # views of earlier items, at most, that are caught up with at a time
+SPREAD = 32  # while many examples lack a hard look, a passing item waits for one in so many of them
 SLACK = 1.5  # times the quickest look, which a caller must be able to wait
 
 log = logging.getLogger("askless")
@@ -58,11 +59,11 @@ class HardLooks:
         """Take a step of catching up, and say whether a hard look would now be used."""
         if not self._encoder:
             return False
-        self.catch_up(has_time)
+        self.catch_up(has_time, is_holding_item=True)
         with self._engine.snapshot() as (_, memory):
             return memory.looks_harder()
 
-    def catch_up(self, has_time: HasTime = no_hurry) -> bool:
+    def catch_up(self, has_time: HasTime = no_hurry, *, is_holding_item: bool = False) -> bool:
         """Look harder at the crops of some examples and waiting items that lack it. Say whether that got anywhere."""
         engine, made, views = self._engine, {}, 0
         self._read_names(has_time)
@@ -75,7 +76,9 @@ class HardLooks:
             lacking = (
                 each for each in chain(reversed(learner.lacking.values()), waiting) if each not in self._unpictured
             )
-            rows = [] if engine.database.read_only else items.get_all(db, set(islice(lacking, STEP)))
+            is_gradual = is_holding_item and not memory.looks_harder()  # the item itself would gain nothing
+            count = min(max(len(learner.lacking) // SPREAD, 1), STEP) if is_gradual else STEP
+            rows = [] if engine.database.read_only else items.get_all(db, set(islice(lacking, count)))
         for item in rows:
             if views >= STEP or (vectors := self._encode_kept(item.id, item.view_count, has_time)) is None:
                 break
