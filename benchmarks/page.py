@@ -26,6 +26,7 @@ from askless.ledger import facts, schema
 from askless.ledger.crops import crop_path
 from askless.ledger.database import Database
 from askless.perception.encoder import DinoColourEncoder
+from askless.records.views import unit
 from askless.web import serve
 
 PRODUCTS, ITEMS = 5000, 100_000
@@ -61,10 +62,6 @@ ARM = """() => {
     resolve(times.map((time) => time - timeStamp));
   }, { once: true }));
 }"""
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return (vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)).astype(np.float32)
 
 
 def fill(folder: Path, samples: list[Sighting], means: np.ndarray, items: int) -> None:

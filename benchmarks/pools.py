@@ -22,6 +22,7 @@ from askless.perception.images import load_image
 from askless.perception.perceiver import Perceiver
 from askless.records.codes import Code
 from askless.records.views import HardLook, Pixels
+from askless.research.cache import by_item, cached_arrays
 from askless.research.made_up import NO_CROP
 from askless.research.shift import Passing
 from askless.settings import Settings
@@ -50,25 +51,21 @@ def arguments(description: str | None, sets: list[str]) -> argparse.ArgumentPars
 @cache
 def load(data: Path, folder: Path, name: str) -> dict[str, list[Passing[Sighting]]]:
     """By part. A marker that shows in a view is its product's code."""
-    if not (path := folder / f"{name}.npz").exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        np.savez(path, **_encode(sources(data, name), name))
-    with np.load(path) as saved:
-        pool, glances, coded = defaultdict(list), saved["glance"].astype(np.float32), saved["coded"]
-        hard = saved["hard"].astype(np.float32) if "hard" in saved else None
-        for part, label, count, end in zip(
-            saved["part"], saved["label"], saved["views"], saved["views"].cumsum(), strict=True
-        ):
-            views = [
-                Sighting(
-                    NO_CROP,
-                    glances[at],
-                    (Code(str(label), "scanned"),) if coded[at] else (),
-                    hard=None if hard is None else HardLook(hard[at]),
-                )
-                for at in range(end - count, end)
-            ]
-            pool[str(part)].append(Passing(str(label), views))
+    saved = cached_arrays(folder / f"{name}.npz", lambda: _encode(sources(data, name), name))
+    pool, glances, coded = defaultdict(list), saved["glance"].astype(np.float32), saved["coded"]
+    hard = saved["hard"].astype(np.float32) if "hard" in saved else None
+    rows = by_item(np.arange(len(glances)), saved["views"])
+    for part, label, places in zip(saved["part"], saved["label"], rows, strict=True):
+        views = [
+            Sighting(
+                NO_CROP,
+                glances[at],
+                (Code(str(label), "scanned"),) if coded[at] else (),
+                hard=None if hard is None else HardLook(hard[at]),
+            )
+            for at in places
+        ]
+        pool[str(part)].append(Passing(str(label), views))
     return dict(pool)
 
 

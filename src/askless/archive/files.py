@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from askless.errors import ConflictError, InputError, StationBusyError, StationError
 from askless.ledger.crops import flush
 from askless.ledger.database import Database
+from askless.system.files import replacing
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
@@ -39,10 +40,9 @@ def new_file(path: Path, *, replace: bool) -> Iterator[Path]:
     with _scratch(path.parent, f".{path.name}{UNFINISHED}", path) as scratch:
         if path.exists() and not replace:
             raise ConflictError(f"{path} already exists. Give another name, or replace it (--replace).")
-        yield (draft := scratch / "draft")
-        flush([draft])
-        draft.replace(path)
-        flush([path])
+        with replacing(path, scratch / "draft") as draft:
+            yield draft
+        flush([path])  # the folders above it may be new too
 
 
 @contextmanager

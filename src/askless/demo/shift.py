@@ -2,17 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from askless.demo.belt import Belt, Pass
 from askless.demo.goods import Good
-from askless.errors import ConflictError
 from askless.records.history import Change
 from askless.records.items import Item
+from askless.records.questions import Question
 from askless.records.views import Pixels, View
+from askless.research.operator import Operator
 from askless.station.station import Station
 
 OPERATOR = "simulated operator"
@@ -62,12 +62,10 @@ class Shift:
 
     def answer(self) -> list[Change]:
         """Answer all that the station finds worth asking now."""
-        changes = []
-        while question := self.station.next_question(by=OPERATOR):
-            good = self._truth.get(question.item_id)
-            with suppress(ConflictError):  # a person at the page may have been quicker
-                changes.append(self.station.answer(question.id, good.sku if good else None))
-        return changes
+        return Operator(self.station, self._reply, OPERATOR).visit()
+
+    def _reply(self, question: Question) -> str | None:
+        return good.sku if (good := self._truth.get(question.item_id)) else None
 
     def _views(self, passing: Pass) -> Iterator[View]:
         for view in passing.views():

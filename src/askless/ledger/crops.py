@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from askless.records.views import Pixels
+from askless.system import files
 
 FOLDER = "crops"
 QUALITY = 92
@@ -92,7 +93,7 @@ def read_crop(folder: Path, name: str) -> bytes:
 
 def flush(paths: Iterable[Path], each: Callable[..., Iterable[None]] = map) -> None:
     """Wait until those of the files that exist are on the disk, with their names and their folders' names."""
-    list(each(_flush, _with_folders(paths)))
+    list(each(files.flush, _with_folders(paths)))
 
 
 def _with_folders(paths: Iterable[Path]) -> Iterator[Path]:
@@ -101,19 +102,6 @@ def _with_folders(paths: Iterable[Path]) -> Iterator[Path]:
         folders.update(path.parents[:3])
         yield path
     yield from folders
-
-
-def _flush(path: Path) -> None:
-    if path.is_dir():
-        with suppress(OSError):  # Windows opens no folder, and some file systems flush none
-            descriptor = os.open(path, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
-    else:
-        with suppress(FileNotFoundError), path.open("rb+") as file:
-            os.fsync(file.fileno())
 
 
 def walk_crops(folder: Path) -> Generator[tuple[Path, str | None], None, None]:

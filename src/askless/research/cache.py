@@ -1,15 +1,16 @@
-"""Features and codes of image files, kept on disk so that each file is encoded once."""
+"""Features kept on disk, so that each picture is encoded once: file by file, or a whole set as arrays."""
 
 import hashlib
 import json
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from askless.engine.inspect import check_features
 from askless.errors import ImageError, StationError
@@ -20,6 +21,7 @@ from askless.records.codes import Code
 from askless.records.views import Features, HardLook, Sighting
 from askless.research.made_up import NO_CROP
 from askless.settings import Settings
+from askless.system.files import replacing
 
 FILE_NAME = "features.db"
 
@@ -78,6 +80,22 @@ class SightingCache:
             yield
         except sqlite3.DatabaseError as error:
             raise StationError(f"{self._path}: {error}. It is only a cache, and can be deleted.") from error
+
+
+def cached_arrays(path: Path, make: Callable[[], Mapping[str, Any]]) -> dict[str, NDArray[Any]]:
+    """The arrays of an `.npz` file, which is first made if it is missing."""
+    if not path.exists():
+        arrays = make()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as draft, draft.open("wb") as file:
+            np.savez(file, **arrays)
+    with np.load(path) as saved:
+        return dict(saved)
+
+
+def by_item(rows: NDArray[Any], views: NDArray[np.integer]) -> list[NDArray[Any]]:
+    """Splits a table with a row for each view, given how many views each item has."""
+    return np.split(rows, views.cumsum()[:-1])
 
 
 def digest(path: Path) -> bytes:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from askless.records.questions import Question, Reply
 from askless.records.views import Sighting
+from askless.research.operator import Operator
 from askless.research.replay import steps
 from askless.research.shift import V
 from askless.station.station import Station
@@ -62,13 +63,12 @@ class Conversation:
 
     def play(self, points: int = 1, items: int | None = None) -> Iterator[WordOutcome]:
         """Show the scenes one at a time, answering all that is asked. Measure at `points` even steps."""
-        scenes, shown, asked = self._scenes[:items], {}, Counter[str]()
-        measured_at = steps(len(scenes), points)
+        scenes, shown = self._scenes[:items], dict[str, int]()
+        operator = Operator(self._station, lambda question: self._reply(question, shown[question.item_id]))
+        measured_at, asked = steps(len(scenes), points), operator.asked
         for number, view in scenes:
             shown[self._station.observe(view).id] = number
-            while question := self._station.next_question():
-                self._station.answer(question.id, self._reply(question, shown[question.item_id]))
-                asked[question.kind] += 1
+            operator.visit()
             if len(shown) in measured_at:
                 truth, scores = self.test(self.words)
                 precisions = [average_precision(*word) for word in zip(truth.T, scores.T, strict=True) if word[0].any()]

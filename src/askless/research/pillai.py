@@ -9,11 +9,12 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage, optimize
+from scipy import ndimage
 from scipy.cluster.vq import kmeans, vq
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
+from askless.learning.regression import Logistic
 from askless.records.views import Depth, Features, Mask, Pixels, View
 from askless.records.words import Sense
 from askless.words.accounts import Table
@@ -101,17 +102,12 @@ class LogisticClassifiers:
         return np.asarray(expit(self.left_out()), np.float32)
 
     def _fit(self, counts: NDArray[np.float64]) -> NDArray[np.float64]:
-        """All words at once: the loss is a sum over words that share nothing."""
-        shape = self._inputs.shape[1], counts.shape[1]
-
-        def loss(flat: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-            weights = flat.reshape(shape)
-            logits = self._inputs @ weights
-            value = (counts * (np.logaddexp(0, logits) - self._targets * logits)).sum() + PENALTY / 2 * flat @ flat
-            return value, (self._inputs.T @ (counts * (expit(logits) - self._targets)) + PENALTY * weights).ravel()
-
-        found = optimize.minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", tol=1e-6)
-        return np.reshape(found.x, shape)
+        """(inputs, words). It uses the station's own regression, since `word_method` must work without any extra."""
+        size = self._inputs.shape[1]
+        prior, weights = Logistic(np.zeros(size), np.full(size, PENALTY**-0.5)), np.zeros((size, counts.shape[1]))
+        for word, (fits, masses) in enumerate(zip(self._targets.T > 0, counts.T, strict=True)):
+            weights[:, word] = prior.after(self._inputs, fits, masses).weights
+        return weights
 
 
 def _with_one(vectors: Features) -> NDArray[np.float64]:

@@ -3,15 +3,16 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from askless.errors import InputError
-from askless.ledger.items import STORED, as_stored
+from askless.ledger.items import STORED
 from askless.perception.encoder import DinoColourEncoder, Encoder
 from askless.perception.perceiver import Perceiver
 from askless.records.views import Features, ImageSource, Sighting, View
+from askless.research.cache import by_item, cached_arrays
 from askless.research.made_up import NO_CROP
 from askless.research.shift import Passing, Shift
 from askless.settings import Settings
@@ -35,21 +36,12 @@ class Recording:
     ) -> "Recording":
         """Read the `.npz` file at `path`, first making it from the stream and the tests that `source` gives."""
         encoder = encoder or DinoColourEncoder()
-        if not path.exists():
-            perceive = Perceiver(encoder, Settings.model_validate({}))
-            stream, tests = (
-                [Recorded(label, as_stored([perceive(view).features for view in views])) for label, views in shown]
-                for shown in source()
-            )
-            cls(stream, tests)._save(path, encoder.fingerprint)
-        with np.load(path) as saved:
-            if saved["fingerprint"] != encoder.fingerprint:
-                raise InputError(
-                    f"{path} holds features of the encoder {saved['fingerprint']}. Delete it to encode again."
-                )
-            features = np.split(saved["features"].astype(np.float32), np.cumsum(saved["views"])[:-1])
-            items = list(map(Recorded, saved["labels"].tolist(), features))
-            return cls(items[: saved["passing"]], items[saved["passing"] :])
+        saved = cached_arrays(path, lambda: _encode(*source(), encoder))
+        if saved["fingerprint"] != encoder.fingerprint:
+            raise InputError(f"{path} holds features of the encoder {saved['fingerprint']}. Delete it to encode again.")
+        features = by_item(saved["features"].astype(np.float32), saved["views"])
+        items = list(map(Recorded, saved["labels"].tolist(), features))
+        return cls(items[: saved["passing"]], items[saved["passing"] :])
 
     def as_shift(self) -> Shift[Sighting]:
         stream, tests = (
@@ -58,16 +50,17 @@ class Recording:
         )
         return Shift(stream, tests)
 
-    def _save(self, path: Path, fingerprint: str) -> None:
-        items = self.stream + self.tests
-        path.parent.mkdir(parents=True, exist_ok=True)
-        unfinished = path.with_suffix(".part.npz")
-        np.savez(
-            unfinished,
-            fingerprint=fingerprint,
-            passing=len(self.stream),
-            labels=[item.label for item in items],
-            views=[len(item.features) for item in items],
-            features=np.vstack([item.features for item in items], dtype=STORED),
-        )
-        unfinished.replace(path)
+
+def _encode(stream: Shown, tests: Shown, encoder: Encoder) -> dict[str, Any]:
+    perceive = Perceiver(encoder, Settings.model_validate({}))
+    passing, held_out = (
+        [(label, [perceive(view).features for view in views]) for label, views in part] for part in (stream, tests)
+    )
+    labels, features = zip(*passing, *held_out, strict=True)
+    return {
+        "fingerprint": encoder.fingerprint,
+        "passing": len(passing),
+        "labels": labels,
+        "views": list(map(len, features)),
+        "features": np.vstack(features, dtype=STORED),
+    }

@@ -11,7 +11,9 @@ from askless.engine.inspect import joined_features
 from askless.engine.reading import read_items
 from askless.errors import InputError
 from askless.records.items import Item
+from askless.records.questions import Question
 from askless.records.views import Sighting
+from askless.research.operator import Operator
 from askless.research.recording import Recording
 from askless.research.shift import Shift, by_label, spread, with_scanner
 from askless.station.station import Station
@@ -64,27 +66,25 @@ def play(
     labels = list(by_label(shift.stream))
     truth: dict[str, str] = {}
     passed: list[Item] = []
-    answers = 0
 
-    def answer_all(*, eager: bool = False) -> None:
-        nonlocal answers
-        while visit and (question := station.next_question(eager=eager)):
-            if (answers := answers + 1) > MOST_ANSWERS * len(truth):
-                raise InputError(f"The policy has asked {answers:,} questions about {len(truth):,} items.")
-            slips = random.random() < noise
-            station.answer(question.id, str(random.choice(labels)) if slips else truth[question.item_id])
+    def reply(question: Question) -> str:
+        if (answers := operator.asked.total()) > MOST_ANSWERS * len(truth):
+            raise InputError(f"The policy has asked {answers:,} questions about {len(truth):,} items.")
+        return str(random.choice(labels)) if random.random() < noise else truth[question.item_id]
 
+    operator = Operator(station, reply)
     for item in shift.taught:
         truth[str(station.teach(item.views, item.label, studio=shift.studio).item_id)] = item.label
-    answer_all()
+    if visit:
+        operator.visit()
     measured_at = steps(len(shift.stream), points)
     for number, item in enumerate(shift.stream, 1):
         passed.append(station.observe(spread(item.views, station.settings.max_views)))
         truth[passed[-1].id] = item.label
-        if (is_end := number == len(shift.stream)) or (visit and number % visit == 0):
-            answer_all(eager=is_end and eager_end)
+        if visit and ((is_end := number == len(shift.stream)) or number % visit == 0):
+            operator.visit(eager=is_end and eager_end)
         if number in measured_at:
-            yield _measure(shift, station, truth, passed, answers)
+            yield _measure(shift, station, truth, passed, operator.asked.total())
 
 
 def steps(count: int, points: int) -> set[int]:

@@ -6,11 +6,10 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
 
 from askless.records.learning import Assessment, Guess, Lesson, Trace
 from askless.records.views import Features, unit
+from askless.system.extras import require
 
 ROUND = 100  # N_train: examples between two trainings
 RAMP = 1000, 2000  # T1 and T2
@@ -98,21 +97,11 @@ class SoftmaxLearner(Retrained):
         self._penalty = penalty  # on half the squared slopes, against the sum of the examples' losses
 
     def fit(self, features: Features, classes: NDArray[np.intp], weights: Features) -> Classifier:
-        centre = features.mean(axis=0)
+        require("sklearn", "research")
+        from sklearn.linear_model import LogisticRegression
 
-        def inputs_of(views: Features) -> Features:
-            return np.column_stack([views - centre, np.full(len(views), 0.1, np.float32)])
-
-        inputs, targets = inputs_of(features), np.eye(classes.max() + 1, dtype=np.float32)[classes]
-        shape = inputs.shape[1], targets.shape[1]
-
-        def loss(flat: NDArray[np.float64]) -> tuple[float, Features]:
-            slopes = flat.reshape(shape).astype(np.float32)
-            logs = log_softmax(inputs @ slopes, axis=1)
-            value = -weights @ (targets * logs).sum(axis=1) + self._penalty / 2 * flat @ flat
-            gradient = inputs.T @ (weights[:, None] * (np.exp(logs) - targets)) + self._penalty * slopes
-            return value, gradient.ravel()
-
-        found = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", tol=1e-3, options={"maxcor": 5})
-        slopes = found.x.reshape(shape).astype(np.float32)
-        return lambda views: softmax(inputs_of(views) @ slopes, axis=1)
+        centre = features.mean(axis=0)  # the same optimum, in fewer steps
+        # With so slight a penalty, the default tolerance stops early and costs up to four points of accuracy.
+        model = LogisticRegression(C=1 / self._penalty, tol=1e-6, max_iter=1000)
+        model.fit(features - centre, classes, weights)
+        return lambda views: np.asarray(model.predict_proba(views - centre), np.float32)

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import tomlkit
 
-from askless.archive.files import new_file
 from askless.engine.engine import Engine
 from askless.engine.housekeeping import Housekeeper
 from askless.perception.encoder import Encoder
 from askless.records.fleet import Fleet
 from askless.records.health import Health
 from askless.share.address import FILE_NAME, Address
+from askless.system.files import replace_text
 
 if TYPE_CHECKING:
     from askless.share.sharing import Sharing
@@ -52,6 +52,5 @@ class Stations:
 
 def save_address(folder: Path, address: Address) -> None:
     """In a file that only its owner can read."""
-    with new_file(folder / FILE_NAME, replace=True) as draft:
-        draft.touch(0o600)
-        draft.write_text(tomlkit.dumps({"url": address.url.render_as_string(hide_password=False)}), "utf-8")
+    url = address.url.render_as_string(hide_password=False)
+    replace_text(folder / FILE_NAME, tomlkit.dumps({"url": url}), private=True)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import tomlkit
 
-from askless.archive.files import new_file
 from askless.settings import FILE_NAME, read_toml
+from askless.system.files import replace_text
 
 
 def save_setting(folder: Path, name: str, value: str) -> None:
@@ -14,5 +14,4 @@ def save_setting(folder: Path, name: str, value: str) -> None:
     read_toml(path)  # somebody may have broken it since the start
     document = tomlkit.parse(path.read_bytes().decode("utf-8-sig") if path.exists() else "")
     document[name] = value
-    with new_file(path, replace=True) as draft:
-        draft.write_bytes(tomlkit.dumps(document).encode())
+    replace_text(path, tomlkit.dumps(document))

@@ -11,6 +11,7 @@ from typing import BinaryIO
 from filelock import FileLock
 
 from askless.errors import ModelError
+from askless.system.files import replacing
 
 NOTHING_LEFT = 416  # the status of a request for bytes beyond a file's end
 
@@ -56,9 +57,8 @@ class PublishedModel:
             path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(f"{path}.lock"):
                 if not path.exists():  # unless another process has just fetched it
-                    with (unfinished := Path(f"{path}.part")).open("ab") as file:
+                    with replacing(path, Path(f"{path}.part")) as unfinished, unfinished.open("ab") as file:
                         append(file)
-                    unfinished.replace(path)
         except Exception as error:  # the hub passes on its HTTP client's errors, which share no base with its own
             raise ModelError(
                 f"Cannot download {self.repository} ({self.megabytes} MB): {error}\nWithout a network, copy its "
