@@ -2,31 +2,46 @@
 
 The stations are those of `scale.py`, so their past is MADE UP. Python and HTTP give the median of a few calls to an
 open station. A command runs once, and its time includes starting Python, opening the station and loading the model.
+All times are CPU time, added over threads, so that other work on the machine counts for little.
 """
 
 import argparse
+import re
+import resource
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
-from itertools import count
+from functools import cache, partial
+from itertools import count, pairwise
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx
 import scale
 from PIL import Image
 
 from askless import Station, read_catalogue
+from askless.cli.common import Exit
+from askless.demo import Trays
+from askless.perception.encoder import SiglipEncoder
 from askless.research.made_up import MadeUp
 from askless.web import serve
 
-CALLS = 3  # after one that warms up
 CATALOGUE_ROWS = 5000
 WORDS = "red", "blue", "round", "tall", "shiny"
+
+Row = tuple[str, list[float | None]]  # a name, and ms through Python, HTTP and the command line
+
+
+class Files(NamedTuple):
+    small: Path
+    large: Path
+    tray: Path
+    catalogue: Path
 
 
 @dataclass(frozen=True)
@@ -46,7 +61,9 @@ def with_pictures(station: Station, client: httpx.Client, small: Path, large: Pa
 
     predict, observe = partial(upload, "predictions"), partial(upload, "items")
     teach = partial(station.teach, label="carton"), partial(upload, "examples", label="carton")
+    crop = station.perceive(small).crop
     return [
+        Feature("a hard look, which the next four may include", [], SiglipEncoder().encode, prepare=lambda: crop),
         Feature("predict", ["predict", "{}"], station.predict, predict, lambda: small),
         Feature("predict, 12 megapixels", ["predict", "{}"], station.predict, predict, lambda: large),
         Feature("observe", ["run", "{}"], station.observe, observe, lambda: small),
@@ -70,6 +87,13 @@ def with_people(station: Station, client: httpx.Client) -> list[Feature]:
         return station.next_question(eager=True).id
 
     return [
+        Feature(
+            "next question",
+            ["ask", "--all", "--json"],
+            lambda _: station.next_question(eager=True),
+            lambda _: client.post("questions/next", json={"eager": True}),
+            stranger,
+        ),
         Feature(
             "answer",
             ["ask", "--answer", "{}", "answered"],
@@ -102,6 +126,51 @@ def with_people(station: Station, client: httpx.Client) -> list[Feature]:
     ]
 
 
+def with_scenes(station: Station, client: httpx.Client, tray: Path) -> list[Feature]:
+    def described() -> str:
+        scene = station.scenes.latest(1) or [station.observe_scene(tray)]
+        for item, other in pairwise(scene[0].items):
+            side = "left" if item.box[0] < other.box[0] else "right"
+            station.words.add(item.id, f"the red thing {side} of the blue thing")
+        return scene[0].id
+
+    def opened() -> str:
+        station.orders.open(reference := next(references), {"7": 2})
+        return reference
+
+    phrase, references = "the red thing left of the blue thing", (f"order-{number}" for number in count())
+    return [
+        Feature(
+            "scene, with its order",
+            ["scene", "{}", "--expect", "7=2"],
+            partial(station.observe_scene, expect={"7": 2}),
+            lambda path: client.post("scenes", files={"view": path.read_bytes()}, data={"expect": "7=2"}),
+            lambda: tray,
+        ),
+        Feature(
+            "find by a relation",
+            ["find", phrase, "--scene", "{}"],
+            lambda scene: station.find(phrase, scene=scene),
+            lambda scene: client.get("words/find", params={"q": phrase, "scene": scene}),
+            cache(described),
+        ),
+        Feature(
+            "open an order",
+            ["orders", "{}", "--expect", "7=2"],
+            lambda reference: station.orders.open(reference, {"7": 2}),
+            lambda reference: client.post("orders", json={"reference": reference, "expect": {"7": 2}}),
+            partial(next, references),
+        ),
+        Feature(
+            "close an order",
+            ["orders", "{}", "--close"],
+            station.orders.close,
+            lambda reference: client.post(f"orders/{reference}/close"),
+            opened,
+        ),
+    ]
+
+
 def with_records(station: Station, client: httpx.Client, catalogue: Path) -> list[Feature]:
     def reading(name: str, command: list[Any], python: Callable[[], Any], route: str) -> Feature:
         return Feature(name, command, lambda _: python(), lambda _: client.get(route))
@@ -124,57 +193,101 @@ def with_records(station: Station, client: httpx.Client, catalogue: Path) -> lis
                 "catalogue", files={"file": (catalogue.name, catalogue.read_bytes())}, data={"dry_run": "true"}
             ),
         ),
+        Feature(
+            "rename a product",
+            ["products", "9", "--name", "{}"],
+            lambda name: station.products.rename("9", name=name),
+            lambda name: client.patch(f"products/{station.products.get('9').id}", json={"name": name}),
+            partial(next, (f"Renamed {number}" for number in count())),
+        ),
         Feature("export decisions", ["export", beside("decisions.csv")]),
         Feature("backup", ["backup", beside("backup.zip")]),
         Feature("check", ["check"]),
+        Feature("salvage", ["salvage", "{}"], prepare=lambda: beside("salvaged")),
     ]
 
 
-def call_ms(act: Callable[[Any], Any], prepare: Callable[[], Any]) -> float:
-    times: list[float] = []
-    for _ in range(1 + CALLS):
-        result = scale.timed(times, act, prepare())
+def cpu_ms(act: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
+    def spent() -> float:
+        return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    started, result = spent(), act(*arguments)
+    return 1000 * (spent() - started), result
+
+
+def call_ms(act: Callable[[Any], Any], prepare: Callable[[], Any], calls: int) -> float:
+    times, results = zip(*(cpu_ms(act, prepare()) for _ in range(1 + calls)), strict=True)
+    for result in results:
         if isinstance(result, httpx.Response):
             result.raise_for_status()
     return median(times[1:])
 
 
 def command_ms(*words: Any) -> float:
-    times: list[float] = []
-    scale.timed(times, subprocess.check_output, [sys.executable, "-m", "askless", *words])
-    return times[0]
+    ms, done = cpu_ms(partial(subprocess.run, capture_output=True), [sys.executable, "-m", "askless", *words])
+    if done.returncode not in (0, Exit.MISMATCH, Exit.UNSURE):
+        raise RuntimeError(f"{words}: {done.stderr.decode()}")
+    return ms
 
 
-def measure(folder: Path, small: Path, large: Path, catalogue: Path) -> dict[str, list[float | None]]:
+def measure(folder: Path, files: Files, options: argparse.Namespace) -> Iterator[Row]:
     with Station(folder) as station, serve(station, port=0) as server:
         with httpx.Client(base_url=f"{server.url}/api", timeout=None, trust_env=False) as client:
-            features = with_people(station, client) + with_pictures(station, client, small, large)
-            features += with_records(station, client, catalogue)
-            times = {
-                each.name: [way and call_ms(way, each.prepare) for way in (each.python, each.http)] for each in features
-            }
+            features = with_people(station, client) + with_pictures(station, client, files.small, files.large)
+            features += with_scenes(station, client, files.tray) + with_records(station, client, files.catalogue)
+            features = [each for each in features if re.search(options.only, each.name)]
+            times = [
+                [way and call_ms(way, each.prepare, options.calls) for way in (each.python, each.http)]
+                for each in features
+            ]
         arguments = [each.prepare() for each in features]
-    for each, argument in zip(features, arguments, strict=True):
+    for each, argument, ways in zip(features, arguments, times, strict=True):
         words = [argument if word == "{}" else word for word in each.command]
-        times[each.name].append(command_ms(words[0], folder, *words[1:]) if words else None)
-    return times
+        yield each.name, [*ways, command_ms(words[0], folder, *words[1:]) if words else None]
+
+
+def measure_sync(folder: Path, calls: int) -> Row:
+    """To take in another station's new product. HTTP has no such call, since a server syncs by itself."""
+    url, world, numbers = f"sqlite:///{folder.with_name('shared.db')}", MadeUp(size=scale.FEATURES, seed=2), count()
+    with Station(folder.with_name("other"), share=url) as other:
+
+        def teach() -> None:
+            other.teach(map(scale.two_looks, world.views(name := f"shared {next(numbers)}")), name)
+            other.sync()
+
+        with Station(folder, share=url) as station:
+            station.sync()
+            python = call_ms(lambda _: station.sync(), teach, calls)
+        teach()
+    return "sync", [python, None, command_ms("share", folder, url)]
+
+
+def make_files(folder: Path) -> Files:
+    files = Files(*(folder / name for name in ("small.jpg", "large.jpg", "tray.jpg", "catalogue.csv")))
+    (image := Image.fromarray(scale.picture())).save(files.small, quality=92)
+    scale.photograph(files.large, (4000, 3000), image)
+    Image.fromarray(Trays(coded=0)[0].photograph()[0]).save(files.tray, quality=92)
+    files.catalogue.write_text("sku,name\n" + "".join(f"{row},Product {row}\n" for row in range(CATALOGUE_ROWS)))
+    return files
+
+
+def show(name: str, times: list[float | None]) -> None:
+    print(f"| {name} |", " | ".join("" if ms is None else f"{ms:,.0f}" for ms in times), "|", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", choices=["small", "large"], nargs="+", default=["small", "large"])
-    stations = dict(zip(["small", "large"], scale.STATIONS, strict=True))
-    for products, items in map(stations.get, parser.parse_args().size):
-        with tempfile.TemporaryDirectory() as scratch:
-            folder, catalogue = Path(scratch, "station"), Path(scratch, "catalogue.csv")
-            catalogue.write_text("sku,name\n" + "".join(f"{row},Product {row}\n" for row in range(CATALOGUE_ROWS)))
-            small, image = Path(scratch, "small.jpg"), Image.fromarray(scale.picture())
-            image.save(small, quality=92)
-            large = scale.photograph(Path(scratch, "large.jpg"), (4000, 3000), image)
-            scale.fill(folder, products, items, pictured=100)
-            times = measure(folder, small, large, catalogue)
+    parser.add_argument("--only", default="", metavar="PATTERN", help="time the rows whose name has this")
+    parser.add_argument("--calls", type=int, default=3, help="of each, after one that warms up")
+    stations, options = dict(zip(["small", "large"], scale.STATIONS, strict=True)), parser.parse_args()
+    for products, items in map(stations.get, options.size):
         print(scale.heading(f"{products:,} products and {items:,} items, ms", "Python", "HTTP", "Command"))
-        for name, row in times.items():
-            print(f"| {name} |", " | ".join("" if ms is None else f"{ms:,.0f}" for ms in row), "|")
-        print(flush=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            scale.fill(folder := Path(scratch, "station"), products, items, pictured=100)
+            for row in measure(folder, make_files(Path(scratch)), options):
+                show(*row)
+            if re.search(options.only, "sync"):
+                show(*measure_sync(folder, options.calls))
+        print()
     print(f"askless --help: {command_ms('--help'):.0f} ms")

@@ -17,6 +17,8 @@ from pathlib import Path
 import numpy as np
 
 from askless import Sighting, Station
+from askless.research.conversation import average_precision
+from askless.research.operator import Operator
 
 WORDS, DESCRIPTIONS, ANSWERS = 500, 2000, 40
 METHODS = ("askless", "paper-rgb", "paper-kernel")
@@ -106,17 +108,16 @@ def trial(station, data, held_back, is_manual, random):
             station.teach(data.views[name], description=str(random.choice(data.texts[name])))
             asked.append("describe")
     else:
+        operator = Operator(station, lambda question: data.reply(question, names[question.item_id], random))
         for name, view in (scenes[i] for i in random.permutation(len(scenes))):
             names[station.observe(view).id] = name
-            while question := station.next_question():
-                station.answer(question.id, data.reply(question, names[question.item_id], random))
-                asked.append(question.kind)
+            operator.visit()
+        asked += operator.asked.elements()
     tests = [(data.truth[name], station.describe(view)) for name in held_back for view in data.views[name]]
     precisions = []
     for word in data.words:
         fits, scores = np.array([(word in truth, said.get(word, 0)) for truth, said in tests]).T
-        above = scores >= scores[fits > 0, None]  # ties rank as the last of them
-        precisions += [np.mean(above @ fits / above.sum(axis=1))] if fits.any() else []
+        precisions += [average_precision(fits > 0, scores)] if fits.any() else []
     return asked.count("describe") / len(scenes), len(asked) / len(scenes), np.mean(precisions)
 
 

@@ -1,5 +1,6 @@
 """Registers the commands. Each imports what is heavy only when it runs, so that `--help` is quick."""
 
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -92,6 +93,7 @@ def askless(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports and the model make many objects that stay, which it would search again and again
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a label may not fit the terminal's code page

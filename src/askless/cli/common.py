@@ -17,6 +17,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any, Literal, ParamSpec, TypeVar
 
 import typer
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.file_proxy import FileProxy
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
@@ -36,6 +37,7 @@ T = TypeVar("T")
 StationFolder = Annotated[Path, typer.Argument(metavar="STATION", help="The station's folder.", show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON alone, for scripts.")]
 
+GAP = "  "  # between a table's columns
 FOLDERS_SEARCHED = 20  # for photographs, before a station is made among them
 
 # Control characters, undecodable bytes, and marks that break or reorder a line.
@@ -129,7 +131,11 @@ def console(*, stderr: bool = False) -> Console:
 
 def plain(value: object, style: str = "") -> Text:
     """Text that a terminal can only show, and never obey."""
-    return Text(_UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(value)), style)
+    return Text(_escaped(value), style)
+
+
+def _escaped(value: object) -> str:
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(value))
 
 
 def say(line: object = "", style: str = "") -> None:
@@ -165,14 +171,23 @@ def prompt(question: str) -> str | None:
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Columns that are empty in every row are left out."""
-    cells = [[plain("" if cell is None else cell) for cell in row] for row in rows]
-    used = [place for place in range(len(headings)) if any(row[place] for row in cells)]
+    cells = [[_escaped("" if cell is None else cell) for cell in row] for row in rows]
+    columns = [column for column in zip(headings, *cells, strict=True) if any(column[1:])]
+    widths, screen = [max(map(cell_len, column)) for column in columns], console()
+    if columns and sum(widths) + len(GAP) * (len(widths) - 1) <= screen.width:  # Rich is slow, and only has to fold
+        padded = (
+            [set_cell_size(cell, width) for cell in column] for column, width in zip(columns, widths, strict=True)
+        )
+        head, *lines = (GAP.join(row).rstrip() for row in zip(*padded, strict=True))
+        say(head, "bold")
+        print("\n".join(lines), flush=True)
+        return
     table = Table(box=None, pad_edge=False)
-    for place in used:
-        table.add_column(headings[place], overflow="fold")
-    for row in cells:
-        table.add_row(*(row[place] for place in used))
-    console().print(table)
+    for heading, *_ in columns:
+        table.add_column(heading, overflow="fold")
+    for row in zip(*(column[1:] for column in columns), strict=True):
+        table.add_row(*map(Text, row))
+    screen.print(table)
 
 
 def show_change(change: Change, as_json: bool) -> None:

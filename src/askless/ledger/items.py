@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,9 @@ _UPDATE = items.update().where(items.c.id == bindparam("item"))
 _BY_IDS = select(items).where(items.c.id.in_(bindparam("ids", expanding=True)))
 _BY_KEY = select(items.c.id).where(items.c.key == bindparam("key"))
 _FEATURES = (
-    select(features.c.item_id, features.c.vector)
-    .where(features.c.item_id.in_(bindparam("ids", expanding=True)), features.c.fingerprint == bindparam("encoder"))
+    select(features.c.item_id, features.c.fingerprint != bindparam("glance"), features.c.vector)
+    .where(features.c.item_id.in_(bindparam("ids", expanding=True)))
+    .where((features.c.fingerprint == bindparam("glance")) | (features.c.fingerprint == bindparam("hard")))
     .order_by(features.c.item_id, features.c.position)
 )
 _WITH_DIGEST = (
@@ -90,22 +92,22 @@ def id_of_key(db: Connection, key: str) -> str | None:
 
 
 def features_of(db: Connection, item_ids: Collection[str], fingerprint: str) -> dict[str, Features]:
-    vectors = defaultdict(list)
-    for item_id, vector in db.execute(_FEATURES, {"ids": list(item_ids), "encoder": fingerprint}):
-        vectors[item_id].append(vector)
-    return {
-        item_id: np.frombuffer(b"".join(rows), STORED).reshape(len(rows), -1).astype(np.float32)
-        for item_id, rows in vectors.items()
-    }
+    return joined_features(db, item_ids, fingerprint, None)
 
 
 def joined_features(
     db: Connection, item_ids: Collection[str], fingerprint: str, hard_fingerprint: str | None
 ) -> dict[str, Features]:
     """In each view's row, the hard look's features follow the glance's, for the items that have them."""
-    glances = features_of(db, item_ids, fingerprint)
-    hard = features_of(db, item_ids, hard_fingerprint) if hard_fingerprint else {}
-    return {each: np.hstack([views, hard[each]]) if each in hard else views for each, views in glances.items()}
+    looks: tuple[dict[str, list[bytes]], ...] = defaultdict(list), defaultdict(list)
+    wanted = {"ids": list(item_ids), "glance": fingerprint, "hard": hard_fingerprint}
+    for item_id, is_hard, vector in db.execute(_FEATURES, wanted).all():
+        looks[is_hard][item_id].append(vector)
+    joined, (glances, hard) = {}, looks
+    for item_id, rows in glances.items():
+        parts = chain(*zip(rows, hard[item_id], strict=True)) if item_id in hard else rows
+        joined[item_id] = np.frombuffer(b"".join(parts), STORED).reshape(len(rows), -1).astype(np.float32)
+    return joined
 
 
 def digest_of(view: Features) -> int:

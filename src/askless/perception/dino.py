@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 
 from askless.perception.dino_graph import PATCH, WIDTH, build_graph
+from askless.perception.prepared import Arrays, prepared
 from askless.perception.runtime import cut_patches, start_session
-from askless.perception.weights import load_weights
+from askless.perception.weights import DINO, load_weights
 from askless.records.views import Features, Pixels
 
 TRAINED_GRID = 37
@@ -18,9 +19,14 @@ class Dino:
     """In int8 on the CPU, or in float32 on a given provider: those for GPUs lack the int8 operator."""
 
     def __init__(self, weights_folder: Path | None, threads: int, provider: str | None) -> None:
-        weights = load_weights(weights_folder)
-        self._session = start_session(build_graph(weights, int8=provider is None), threads, provider)
-        self._trained_positions = weights["embeddings.position_embeddings"][0, 1:].copy()
+        def make() -> Arrays:
+            weights = load_weights(weights_folder)
+            graph = np.frombuffer(build_graph(weights, int8=provider is None), np.uint8)
+            return {"graph": graph, "positions": weights["embeddings.position_embeddings"][0, 1:].copy()}
+
+        made = make() if weights_folder or provider else prepared(DINO, "dino", make)
+        self._session = start_session(made["graph"].tobytes(), threads, provider)
+        self._trained_positions = made["positions"]
         self._positions = cache(self._resize_positions)
 
     def __call__(self, crop: Pixels, count: int) -> Features:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from askless.perception.prepared import Arrays, prepared
 from askless.perception.runtime import cut_patches, start_session
 from askless.perception.siglip_graph import GRID, PATCH, TEXT_LENGTH, text_graph, vision_graph
 from askless.perception.weights import SIGLIP_TEXT, SIGLIP_VISION, TOKENIZER
@@ -15,8 +16,12 @@ class SiglipVision:
     """In int8 on the CPU, or in float32 on a given provider."""
 
     def __init__(self, weights_folder: Path | None, threads: int, provider: str | None) -> None:
-        graph = vision_graph(SIGLIP_VISION.load(weights_folder), int8=provider is None)
-        self._session = start_session(graph, threads, provider)
+        def make() -> Arrays:
+            graph = vision_graph(SIGLIP_VISION.load(weights_folder), int8=provider is None)
+            return {"graph": np.frombuffer(graph, np.uint8)}
+
+        made = make() if weights_folder or provider else prepared(SIGLIP_VISION.model, "siglip", make)
+        self._session = start_session(made["graph"].tobytes(), threads, provider)
 
     def __call__(self, crop: Pixels) -> Features:
         """The crop is squeezed into a square, as the model's training pictures were."""

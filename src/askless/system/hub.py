@@ -45,13 +45,15 @@ class PublishedModel:
         wanted = f"{self.repository} at {self.revision[:7]}"
         return ModelError(f"{path} is damaged, or is not from {wanted}. Delete it and fetch it again.")
 
-    def download(self, name: str, append: Callable[[BinaryIO], None]) -> Path:
-        """The cached file of that name. If there is none, `append` finishes what an earlier attempt has left of it."""
+    def in_cache(self, name: str) -> Path:
         silence_telemetry()
         from huggingface_hub import constants
 
-        path = Path(constants.HF_ASSETS_CACHE, "askless", self.repository, self.revision[:7], name)
-        if path.exists():
+        return Path(constants.HF_ASSETS_CACHE, "askless", self.repository, self.revision[:7], name)
+
+    def download(self, name: str, append: Callable[[BinaryIO], None]) -> Path:
+        """The cached file of that name. If there is none, `append` finishes what an earlier attempt has left of it."""
+        if (path := self.in_cache(name)).exists():
             return path
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
