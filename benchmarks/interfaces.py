@@ -89,10 +89,10 @@ def with_people(station: Station, client: httpx.Client) -> list[Feature]:
     return [
         Feature(
             "next question",
-            ["ask", "--all", "--json"],
-            lambda _: station.next_question(eager=True),
-            lambda _: client.post("questions/next", json={"eager": True}),
-            stranger,
+            ["ask", "--all", "--json", "--by", "{}"],
+            lambda name: station.next_question(by=name, eager=True),
+            lambda name: client.post("questions/next", json={"by": name, "eager": True}),
+            stranger,  # its id serves as a new operator's name, who holds no question yet
         ),
         Feature(
             "answer",
@@ -176,6 +176,7 @@ def with_records(station: Station, client: httpx.Client, catalogue: Path) -> lis
         return Feature(name, command, lambda _: python(), lambda _: client.get(route))
 
     latest, beside = station.items.latest, partial(Path, station.folder.parent)
+    product = station.products.get("9").id
     return [
         reading("status", ["status"], station.status, "status"),
         reading("report", [], station.items.report, "report"),
@@ -197,7 +198,7 @@ def with_records(station: Station, client: httpx.Client, catalogue: Path) -> lis
             "rename a product",
             ["products", "9", "--name", "{}"],
             lambda name: station.products.rename("9", name=name),
-            lambda name: client.patch(f"products/{station.products.get('9').id}", json={"name": name}),
+            lambda name: client.post(f"products/{product}/rename", json={"name": name}),
             partial(next, (f"Renamed {number}" for number in count())),
         ),
         Feature("export decisions", ["export", beside("decisions.csv")]),

@@ -21,6 +21,7 @@ WHICH_SCENE = "A scene's id, or `last`."
 NO_WORDS = (
     'No words yet. Import descriptions with `askless words --import`, or set learn = "words" and see `askless ask`.'
 )
+TOO_FEW = 'No words yet. Describe more things with `askless point` or `ask`, and begin plainly, such as "a red cube".'
 
 
 def describe(folder: StationFolder, paths: Photos, each: Each = False, as_json: AsJson = False) -> None:
@@ -107,12 +108,12 @@ def words(
     if images or image_column or text_column or sheet:
         raise InputError("--images, --image-column, --text-column and --sheet go with --import.")
     with open_station(folder, "read") as station:
-        known, relations = station.words.all(), station.words.relations()
+        known, relations, are_used = station.words.all(), station.words.relations(), station.words.are_used()
     shown = [word for word in known if pruned or not word.pruned]
     if as_json:
         return emit(shown)
     if not (known or relations):
-        return say(NO_WORDS)
+        return say(TOO_FEW if are_used else NO_WORDS)
     show_table(("Word", "Uses", "Yes", "No", "Reliability", "Depends on", "Also written"), map(_row, shown))
     if relations:
         rows = [(each.text, each.uses, each.with_landmark, each.alone) for each in relations]
