@@ -11,6 +11,7 @@ from typing import BinaryIO
 from filelock import FileLock
 
 from askless.errors import ModelError
+from askless.system.files import replacing
 
 NOTHING_LEFT = 416  # the status of a request for bytes beyond a file's end
 
@@ -44,21 +45,22 @@ class PublishedModel:
         wanted = f"{self.repository} at {self.revision[:7]}"
         return ModelError(f"{path} is damaged, or is not from {wanted}. Delete it and fetch it again.")
 
-    def download(self, name: str, append: Callable[[BinaryIO], None]) -> Path:
-        """The cached file of that name. If there is none, `append` finishes what an earlier attempt has left of it."""
+    def in_cache(self, name: str) -> Path:
         silence_telemetry()
         from huggingface_hub import constants
 
-        path = Path(constants.HF_ASSETS_CACHE, "askless", self.repository, self.revision[:7], name)
-        if path.exists():
+        return Path(constants.HF_ASSETS_CACHE, "askless", self.repository, self.revision[:7], name)
+
+    def download(self, name: str, append: Callable[[BinaryIO], None]) -> Path:
+        """The cached file of that name. If there is none, `append` finishes what an earlier attempt has left of it."""
+        if (path := self.in_cache(name)).exists():
             return path
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(f"{path}.lock"):
                 if not path.exists():  # unless another process has just fetched it
-                    with (unfinished := Path(f"{path}.part")).open("ab") as file:
+                    with replacing(path, Path(f"{path}.part")) as unfinished, unfinished.open("ab") as file:
                         append(file)
-                    unfinished.replace(path)
         except Exception as error:  # the hub passes on its HTTP client's errors, which share no base with its own
             raise ModelError(
                 f"Cannot download {self.repository} ({self.megabytes} MB): {error}\nWithout a network, copy its "
