@@ -9,7 +9,7 @@ from askless.engine.item_state import ItemState, read_state
 from askless.engine.naming import Reading
 from askless.engine.transaction import Transaction
 from askless.learning.policy import Look, Ruling
-from askless.ledger import products
+from askless.ledger import items, products
 from askless.records.codes import parse_code, spellings
 from askless.records.learning import NOT_AN_ITEM
 
@@ -58,6 +58,8 @@ def adopt(tx: Transaction, state: ItemState, product: str) -> bool:
 
 def resolve_conflicts(tx: Transaction) -> None:
     """Products or codes have changed, so the items whose codes were in conflict may be so no longer."""
+    if not items.has_conflicts(tx.db):  # which spares building the model
+        return
     for waiting in [each for each in tx.memory.backlog if each.doubt == "conflict"]:
         if waiting.named:
             settle.settle(tx, review=[waiting.item_id])

@@ -97,7 +97,9 @@ class Engine:
             tx = None
             try:
                 with self.database.write(durable=durable) as db:
-                    tx = Transaction(db, self._remembered(db), self.policy, self.settings, self._encoders, self.clock())
+                    if self._memory is None:
+                        self._check_encoder(db)
+                    tx = Transaction(db, self._recall, self.policy, self.settings, self._encoders, self.clock())
                     yield tx
                     orders.follow(tx)
                     if tx.editor.edited or tx.editor.texts or tx.editor.has_reverted:
@@ -112,6 +114,13 @@ class Engine:
         # On matrices this small, idle BLAS threads cost the encoder more by spinning than they save.
         with self._lock, self._blas.limit(limits=1, user_api="blas"):
             yield
+
+    def _recall(self) -> Memory:
+        """For a transaction. A reader sees none of its writes, so the model is as it stood when that began."""
+        if self._memory is None:
+            with self.database.read() as db:
+                return self._remembered(db)
+        return self._memory
 
     def _remembered(self, db: Connection) -> Memory:
         if self._memory is None:

@@ -1,8 +1,9 @@
 """One transaction: evidence goes in, and the items, the events and the model follow from it."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy import Connection
@@ -26,7 +27,7 @@ from askless.settings import Settings
 @dataclass
 class Transaction:
     db: Connection
-    memory: Memory
+    recall: Callable[[], Memory]
     policy: Policy
     settings: Settings
     encoders: Encoders
@@ -40,6 +41,11 @@ class Transaction:
         self.editor = Editor(self.db)
         self.touched: set[str] = set()  # the items that may stand otherwise than before
         self.orders: set[str] = set()  # those that have been opened, added to or closed
+
+    @cached_property
+    def memory(self) -> Memory:
+        """Built at first use, since orders and edits of products that no item has need no model."""
+        return self.recall()
 
     @contextmanager
     def changing(self, kind: str, summary: str, *, item_id: str | None = None, by: str | None = None) -> Iterator[None]:
@@ -160,8 +166,8 @@ class Transaction:
     def announce_edits(self) -> None:
         """An edit of a product relabels its items, though no evidence about them has changed."""
         for product_id, shows in self.editor.relabelled().items():
-            self.has_changed_memory, self.memory.version = True, object()
             for state in read_states(self.db, items.passed_as(self.db, product_id)):
+                self.has_changed_memory = True
                 self.memory.relabel(state.item.id, state.product, state.risk)
                 if shows and state.item.id not in self._announced:
                     self.announce("relabel", state)

@@ -84,8 +84,8 @@ class WordMemory:
         self._tally = tally
 
     def vector(self, sightings: Sequence[Sighting], features: Features) -> Features:
-        if self.lexicon.paper_features:
-            return self._paper_vector([sighting.crop for sighting in sightings])
+        if self.lexicon.method:
+            return self._method_vector([sighting.crop for sighting in sightings])
         return self.lexicon.senses.vector(features, [sighting.extent for sighting in sightings])
 
     def vectors(self, db: Connection, item_ids: Sequence[str]) -> dict[str, Features]:
@@ -115,14 +115,14 @@ class WordMemory:
     def _load(self, db: Connection, item_ids: Sequence[str]) -> None:
         extents = words.extents(db, item_ids)
         for item_id, features in items.features_of(db, item_ids, self._fingerprint).items():
-            if not self.lexicon.paper_features:
+            if not self.lexicon.method:
                 self._cache[item_id] = self.lexicon.senses.vector(features, extents[item_id])
             elif crops := [crop for view in range(len(features)) if (crop := self.crop(item_id, view)) is not None]:
-                self._cache[item_id] = self._paper_vector(crops)
+                self._cache[item_id] = self._method_vector(crops)
 
-    def _paper_vector(self, crops: Sequence[Pixels]) -> Features:
-        assert self.lexicon.paper_features
-        return np.asarray(np.mean([self.lexicon.paper_features(crop) for crop in crops], axis=0), np.float32)
+    def _method_vector(self, crops: Sequence[Pixels]) -> Features:
+        assert self.lexicon.method
+        return np.asarray(np.mean([self.lexicon.method.features(crop) for crop in crops], axis=0), np.float32)
 
     def _account(self, vector: Features, rows: Sequence[AnyRow]) -> Account:
         reader, scene_id = self.lexicon.reader, rows[0].scene_id

@@ -48,8 +48,8 @@ def _next(
     recent = asking.Recent(memory.lexicon, vectors, taken)
     if settings.word_labelling == "manual":
         return asking.ask_manually(recent)
-    if memory.lexicon.paper_features:
-        return asking.ask_as_the_paper(recent)
+    if method := memory.lexicon.method:
+        return method.ask(recent)
     budget = asking.Budget(settings.description_share, settings.word_question_share)
     return asking.ask_what_teaches_most(recent, None if eager else budget)
 

@@ -138,6 +138,7 @@ class Memory:
     def relabel(self, item_id: str, product: str | None, risk: float | None) -> None:
         """`risk` is None unless the label is the model's."""
         self.risks.pop(item_id, None)
+        self.version = object()
         if item_id in self.labels:
             self.labels[item_id] = product
             if risk is not None:

@@ -132,6 +132,10 @@ def waiting(db: Connection) -> Sequence[str]:
     return db.scalars(select(items.c.id).where(items.c.waiting == true()).order_by(items.c.number)).all()
 
 
+def has_conflicts(db: Connection) -> bool:
+    return db.scalar(select(items.c.id).where(items.c.waiting == true(), items.c.doubt == "conflict")) is not None
+
+
 def last_passed(db: Connection, count: int) -> Sequence[ItemRow]:
     """Oldest first."""
     return db.execute(select(items).where(has_passed).order_by(_newest_first).limit(count)).all()[::-1]

@@ -56,11 +56,6 @@ def ask_manually(recent: Recent) -> Ask | None:
     return next((Ask(recent.ids[row]) for row in np.flatnonzero(recent.is_free & (recent.described == 0))), None)
 
 
-def ask_as_the_paper(recent: Recent) -> Ask | None:
-    assert recent.lexicon.method
-    return recent.lexicon.method.ask(recent)
-
-
 def ask_what_teaches_most(recent: Recent, budget: Budget | None) -> Ask | None:
     """With no budget, it asks until it is sure."""
     descriptions = questions = 0.0  # the share of each budget that one more would have used

@@ -20,7 +20,6 @@ class Lexicon:
     def __init__(self, reader: Reader, senses: Senses, method: str = "askless") -> None:
         self.reader, self.senses = reader, senses
         self.method = load_method(method)
-        self.paper_features = self.method.features if self.method else None
         self.accounts: dict[str, Account] = {}  # by item
         self.layouts: Mapping[str, Layout] = {}  # by scene, of those that accounts speak of
         self._fit: Fit | None = None
