@@ -8,7 +8,8 @@ find     the finder alone. An object is found if a box overlaps its own by half 
 speed    `observe_scene` on the trays nearest to six objects, at a station that was taught from the others. With --grid,
          also SAM 2's own 32 x 32 points in transformers, which needs `pip install torch torchvision transformers`.
 orders   an empty station sees trays while an operator answers. Then nobody does, and it checks true orders, and then
-         orders with an item added, left out or swapped.
+         orders with an item added, left out or swapped. A tray is "sure but miscounted" if no object is in doubt, and
+         yet the labels are not what it holds: some false order would pass.
 """
 
 import argparse
@@ -126,10 +127,11 @@ def speed(args):
                 taught[label] += 1
                 if taught[label] <= args.examples:
                     station.teach(View(tray.path, box=box), label=label)
-        station.observe_scene(trays[0].path)  # loads the models
+        station.scenes.prepare()
         for way in ("plain", "bench"):
             if way == "bench":
                 station.scenes.set_bench(args.folder / "empty.jpg")
+            station.observe_scene(others[-1].path)  # loads the models
             times = []
             for tray in trays:
                 timed(times, station.observe_scene, tray.path, expect=tray.labels)
@@ -159,16 +161,19 @@ def orders(args):
     if len(trays) < (needed := args.attended + args.true + args.false):
         raise SystemExit(f"{args.folder} holds {len(trays)} trays, and {needed} are needed.")
     products, truth, counts = sorted({label for tray in trays for label in tray.labels}), {}, defaultdict(Counter)
+    times = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder, Station(folder, threads=args.threads) as station:
         station.scenes.set_bench(args.folder / "empty.jpg")
         phases = ["attended"] * args.attended + ["true"] * args.true + ["false"] * args.false
         for phase, tray in zip(phases, trays, strict=False):
             order = falsified(tray.labels, products, random) if phase == "false" else tray.labels
-            scene = station.observe_scene(tray.path, expect=order)
+            scene = timed(times[phase], station.observe_scene, tray.path, expect=order)
             truth |= (labels := true_labels(scene, tray))
             count = counts[phase]
             count.update([scene.verdict, "trays"])
             count["exactly found"] += None not in labels.values() and len(labels) == len(tray.labels)
+            is_right = Counter(item.label for item in scene.items) == Counter(tray.labels)
+            count["sure but miscounted"] += not (scene.doubtful or is_right)  # so some false order would pass
             count["objects"] += len(labels)
             count["named"] += sum(item.label is not None for item in scene.items)
             count["wrong"] += sum(item.label not in (None, labels[item.id]) for item in scene.items)
@@ -176,7 +181,8 @@ def orders(args):
                 station.answer(question.id, truth.get(question.item_id) or NotAnItem())
                 count["answers"] += 1
     for phase, count in counts.items():
-        print(f"{phase}:", ", ".join(f"{name} {number}" for name, number in sorted(count.items())))
+        print(f"{phase}:", ", ".join(f"{name} {number}" for name, number in sorted(count.items())), end="; ")
+        print("a tray takes", seconds(times[phase]))
 
 
 if __name__ == "__main__":

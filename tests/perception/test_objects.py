@@ -11,10 +11,14 @@ from hypothesis import strategies as st
 
 from askless.errors import ImageError, ModelError
 from askless.perception.backdrop import compare
+from askless.perception.cutout import levelled
+from askless.perception.encoder import COARSE, DinoColourEncoder
+from askless.perception.familiarity import Examples
 from askless.perception.objects import Finder
-from askless.perception.regions import divided, lobes
+from askless.perception.regions import divided, enlarged, lobes
 from askless.perception.sam import INSIDE, Sam
 from askless.perception.segments import CELLS, Grid
+from askless.records.views import unit
 
 from .test_encoder import card
 
@@ -121,6 +125,44 @@ def test_a_region_is_parted_without_loss(finder):
     parts = finder.part(tray(), region := MASKS[0] | MASKS[1])
     assert_same(parts, MASKS[:2])
     assert np.array_equal(np.any(parts, axis=0), region)
+
+
+def knowing(pixels, *masks):
+    encoder = DinoColourEncoder(patches=COARSE)
+    return Finder(
+        examples=Examples(encoder, unit(np.array([encoder.encode(levelled(pixels, each)) for each in masks])))
+    )
+
+
+def test_known_products_decide_whether_neighbours_are_one_object_and_hide_no_stranger(finder):
+    as_twins, as_one = knowing(tray(), MASKS[0]), knowing(tray(), MASKS[0] | MASKS[1])
+    assert_same(as_twins(tray(), background=tray([], seed=1)), MASKS)
+    assert_same(as_one(tray(), background=tray([], seed=1)), [MASKS[0] | MASKS[1], *MASKS[2:]])
+
+
+def test_a_close_up_of_a_known_plain_product_is_not_taken_for_the_tray(finder):
+    pixels = np.random.default_rng(0).integers(198, 203, (*SHAPE, 3), np.uint8)
+    pixels[block := shape_of(cv2.rectangle, (90, 70), (550, 410))] //= np.array([5, 3, 1], np.uint8)
+    assert finder(pixels) == []
+    assert_same(knowing(pixels, block)(pixels), [block])
+
+
+@settings(derandomize=True, deadline=None, max_examples=20)
+@given(st.floats(0, 360))
+def test_an_object_is_levelled_alike_however_it_lies(degrees):
+    pixels = np.zeros((300, 300, 3), np.uint8)
+    pixels[120:180, 70:230], pixels[120:180, 70:120] = (30, 70, 190), 240
+    lying = cv2.warpAffine(pixels, cv2.getRotationMatrix2D((150, 150), degrees, 1), (300, 300))
+    first, second = (cv2.resize(levelled(each, each[..., 2] > 95), (44, 19)) for each in (pixels, lying))
+    assert np.median(cv2.absdiff(first, second).max(axis=2)) < 5
+    assert second[9, 8].min() > 200
+
+
+def test_an_enlarged_mask_loses_its_steps_and_keeps_what_is_thin():
+    cells = cv2.circle(np.zeros((60, 60), np.uint8), (30, 30), 20, 1, cv2.FILLED)
+    (outline,), _ = cv2.findContours(enlarged(cells.view(bool), (600, 600)).view(np.uint8), 0, cv2.CHAIN_APPROX_NONE)
+    assert np.linalg.norm(outline[:, 0] - 304.5, axis=1).std() < 2
+    assert enlarged(np.eye(60, dtype=bool), (600, 600)).diagonal().mean() > 0.5
 
 
 def test_bad_input_is_refused_before_the_model_is_needed():

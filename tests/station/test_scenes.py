@@ -41,6 +41,21 @@ def test_answers_about_trays_teach_until_orders_pass_unaided_and_the_list_sways_
     assert (false.verdict, false.missing, false.extra) == ("mismatch", {"milk": 1}, {"tea": 2})
 
 
+def test_products_taught_small_in_whole_photographs_are_named_in_a_tray_however_they_lie(tmp_path):
+    turned = np.rot90(tray("tea", "rice", "tea", take=9), 2)
+    with Station(tmp_path, encoder=Blocks(), finder=(finder := Patches()), audit_share=0) as station:
+        changes = {name: [station.teach(tray(name, take=take), label=name) for take in range(6)] for name in NAMES}
+        assert station.observe_scene(turned, expect={"tea": 2, "rice": 1}).verdict == "match"
+        station.scenes.prepare()
+        assert len(finder.backgrounds) == 6 * len(NAMES) + 1
+    with Station(tmp_path, encoder=Blocks(), finder=(finder := Patches()), audit_share=0) as station:
+        assert station.observe_scene(turned, expect={"tea": 2, "rice": 1}).verdict == "match"
+        assert len(finder.backgrounds) == 1
+        for change in changes["rice"]:
+            station.undo(change.id)
+        assert "rice" not in {label for item in station.observe_scene(turned).items for label, _ in item.candidates}
+
+
 def test_an_empty_tray_has_no_items(station):
     scene = station.observe_scene(tray(), expect={"tea": 2})
     assert (scene.items, scene.verdict, scene.missing) == ((), "mismatch", {"tea": 2})

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from askless.perception.joining import joined, separated, typical_area
+from askless.perception.joining import joined, separated, split, typical_area
 from askless.perception.regions import components, deepest, divided, grown, hull, share
-from askless.perception.segments import CLEAR, Segment, nothing
+from askless.perception.segments import CLEAR, FAMILIAR, Segment, nothing
 from askless.perception.survey import BORDER, LEAST_AREA, Survey, span
 from askless.records.views import Mask
 
 _LIKE_BORDER, _SAME_AS_BORDER = 0.5, 0.75  # cosines, for a doubtful piece and for a clear one
+_LIKE_A_PRODUCT = -2.0  # strangeness
 _MOST_CUT = 0.2  # of an object's outline, that may be the picture's border
 _FRAGMENT = 0.25  # of the typical object's area
 _LEAST_THICKNESS = 2.5  # cells from its edge, for an occupied patch beside an object to be another
@@ -18,7 +19,11 @@ _TIPS = 2  # cells: how far the thin ends of an object may reach beyond its segm
 def assemble(survey: Survey) -> list[Mask]:
     """Masks over the cells, of which no two overlap."""
     pieces = [part for piece in _outermost(survey) for part in separated(piece, survey.segmenter)]
-    wholes = joined([piece for piece in pieces if not _is_surroundings(piece, survey)], survey.segmenter)
+    kept = [piece for piece in pieces if not _is_surroundings(piece, survey)]
+    least = _FRAGMENT * typical_area(kept or pieces) if pieces else 0
+    kept += [piece for piece in pieces if piece not in kept and piece.area > least and _may_be_known(piece, survey)]
+    wholes = joined(kept, survey.segmenter)
+    wholes = [part for whole in wholes for part in split(whole, typical_area(wholes), survey.segmenter)]
     objects = [whole for whole in wholes if not _is_scrap(whole, typical_area(wholes), survey)]
     masks = [each.cells for each in sorted(objects, key=lambda each: -each.quality)]
     taken = np.any([nothing(), *masks], axis=0)
@@ -26,7 +31,18 @@ def assemble(survey: Survey) -> list[Mask]:
     masks += [cells for cells in components(survey.occupied & ~grown(taken), LEAST_AREA) if _is_thick(cells, taken)]
     unclaimed = ~np.any([survey.bare, *(piece.cells for piece in pieces)], axis=0)
     tips = grown(taken, _TIPS) & (unclaimed | survey.occupied)
-    return divided(np.any([tips, *masks], axis=0), masks) if masks else []
+    return divided(np.any([tips, *masks], axis=0), masks) if masks else _close_up(survey)
+
+
+def _close_up(survey: Survey) -> list[Mask]:
+    """What passed for an empty tray may be one plain product that fills the picture."""
+    inside = [cells for cells in map(hull, survey.surfaces) if cells.any() and not (cells & BORDER).any()]
+    return [cells for cells in inside if survey.segmenter.strangeness(cells) < FAMILIAR][:1]
+
+
+def _may_be_known(piece: Segment, survey: Survey) -> bool:
+    """Such a piece is never left out, though it has the tray's colour or runs out of the picture."""
+    return survey.segmenter.strangeness(piece.cells) < _LIKE_A_PRODUCT
 
 
 def _outermost(survey: Survey) -> list[Segment]:
@@ -64,7 +80,8 @@ def _is_scrap(whole: Segment, typical: float, survey: Survey) -> bool:
     if whole.quality >= CLEAR or _freedom(cells, survey) > 0.8:
         return False
     is_shapeless = share(cells, hull(cells)) < 0.6 or _plainness(cells, survey) > 0.4
-    return whole.area < _FRAGMENT * typical or (is_shapeless and share(survey.occupied, cells) < 0.5)
+    is_scrap = whole.area < _FRAGMENT * typical or (is_shapeless and share(survey.occupied, cells) < 0.5)
+    return is_scrap and not _may_be_known(whole, survey)
 
 
 def _is_thick(cells: Mask, taken: Mask) -> bool:

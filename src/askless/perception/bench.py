@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from askless.perception.scenes import reduced
+from askless.perception.scaling import reduced
 from askless.records.views import Pixels
 
 _SIDE = 192  # pixels: the longer side at which two pictures are compared

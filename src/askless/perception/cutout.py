@@ -11,7 +11,7 @@ from askless.errors import ImageError
 from askless.perception.table import Camera, Extent, Table, find_objects
 from askless.records.views import Box, Depth, Mask, Pixels
 
-__all__ = ["NEUTRAL", "Cutout", "cut_out", "find_objects"]
+__all__ = ["NEUTRAL", "Cutout", "cut_out", "find_objects", "levelled"]
 
 NEUTRAL = (128, 128, 128)  # the colour of whatever is hidden from the encoder
 _MARGIN = 0.05  # of the object's longer side, on each side of the crop
@@ -53,6 +53,22 @@ def cut_out(
             if mask is not None and intrinsics is not None:
                 extent = table.measure(mask)
     return Cutout(pixels) if mask is None else Cutout(_crop(pixels, mask), mask, extent)
+
+
+def levelled(pixels: Pixels, mask: Mask) -> Pixels:
+    """The object's crop, turned so that it is alike however the object lay: lengthwise, its lighter half first."""
+    (x, y), (length, width), degrees = cv2.minAreaRect(cv2.findNonZero(mask.view(np.uint8)))
+    if length < width:
+        length, width, degrees = width, length, degrees + 90
+    size = int(length) + 3, int(width) + 3
+    turn = cv2.getRotationMatrix2D((x, y), degrees, 1)
+    turn[:, 2] += size[0] / 2 - x, size[1] / 2 - y
+    inside = np.asarray(cv2.warpAffine(mask.view(np.uint8) * 255, turn, size))
+    turned = np.asarray(cv2.warpAffine(pixels, turn, size, borderMode=cv2.BORDER_REPLICATE), np.uint8)
+    crop = _crop(turned, inside > inside.max() // 2)
+    grey = cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY)
+    leans = [grey.mean(axis=axis) @ np.linspace(-1, 1, side) / side for axis, side in enumerate(grey.shape[::-1])]
+    return crop if max(leans, key=abs) < 0 else np.ascontiguousarray(crop[::-1, ::-1])
 
 
 def _crop(pixels: Pixels, mask: Mask) -> Pixels:

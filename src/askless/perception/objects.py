@@ -13,8 +13,10 @@ from askless.perception.assembly import assemble
 from askless.perception.backdrop import compare
 from askless.perception.cutout import check_aligned, checked_mask
 from askless.perception.dino import shared_dino
-from askless.perception.regions import components, corners, divided, share
-from askless.perception.sam import SIZE, shared_sam
+from askless.perception.familiarity import Examples
+from askless.perception.regions import components, corners, divided, most_prominent, share
+from askless.perception.sam import QUICK_SIZE, SIZE, shared_sam
+from askless.perception.scaling import reduced
 from askless.perception.segments import CELLS, Grid, Segmenter, cell_colours
 from askless.perception.survey import LEAST_AREA, Survey
 from askless.perception.table import find_objects
@@ -23,6 +25,8 @@ from askless.settings import Settings
 
 LIMIT = 100  # objects in a picture
 _SPARE_PROMPTS = 100  # beyond two for each object allowed: for surfaces, shadows and clutter
+_MAIN_PROMPTS = 20  # the largest patches come first, so the rest would be clutter
+_JUDGED_SIDE = 1024  # pixels: enough of a picture to compare its segments with examples
 _MOST_CHANGED = 0.8  # of a picture. Beyond it, the empty bench is of some other place
 _REGION_SPAN = 0.5  # of the picture in which a region is parted
 
@@ -35,10 +39,11 @@ class Finder:
     threads: int = 0  # 0: one for each core
     provider: str | None = None  # of ONNX Runtime
     encoder_weights: Path | None = None  # the glance's model helps to tell objects from their surroundings
+    examples: Examples | None = None  # of known products, which help to tell wholes from parts and from pairs
 
     @classmethod
-    def of(cls, settings: Settings) -> Finder:
-        return cls(settings.finder_weights, settings.threads, settings.provider, settings.weights)
+    def of(cls, settings: Settings, examples: Examples | None = None) -> Finder:
+        return cls(settings.finder_weights, settings.threads, settings.provider, settings.weights, examples)
 
     def __call__(
         self,
@@ -51,18 +56,17 @@ class Finder:
     ) -> list[Mask]:
         """A mask for each object, in reading order. No two overlap. `background` shows the same bench, empty."""
         grid = Grid(pixels.shape)
-        fitted = grid.fit(pixels)
-        possible, occupied = np.ones(CELLS, bool), np.zeros(CELLS, bool)
+        possible, occupied, size = np.ones(CELLS, bool), np.zeros(CELLS, bool), SIZE
         if background is not None:
             check_aligned("The empty bench", background[..., 0], pixels)
-            change = compare(cell_colours(fitted), cell_colours(grid.fit(background)))
+            change = compare(cell_colours(grid.fit(pixels)), cell_colours(grid.fit(background)))
             if change.anywhere.mean() <= _MOST_CHANGED:
-                possible, occupied = change.anywhere, change.beyond_shadow
+                possible, occupied, size = change.anywhere, change.beyond_shadow, QUICK_SIZE
         standing = []
         if depth is not None:
             check_aligned("Depth", depth, pixels)
             standing = [grid.cells(mask) for mask in find_objects(depth, intrinsics)]
-        survey = self._survey(fitted, possible, np.any([occupied, *standing], axis=0), limit)
+        survey = self._survey(pixels, size, possible, np.any([occupied, *standing], axis=0), limit)
         found = assemble(survey) if survey else []
         masks = _whole(grid, [part for cells in found for part in _parted_by_depth(cells, standing)])
         if len(masks) > limit:
@@ -71,8 +75,11 @@ class Finder:
 
     def main(self, pixels: Pixels) -> Mask | None:
         """The largest, most central object: what a photograph of one product is of."""
-        rows, columns = (np.exp(-4 * np.linspace(-1, 1, side) ** 2) for side in pixels.shape[:2])
-        return max(self(pixels), key=lambda mask: rows @ mask @ columns, default=None)
+        if _is_blank(pixels):
+            return None
+        survey = Survey(self._segmenter(pixels, QUICK_SIZE), np.ones(CELLS, bool), np.zeros(CELLS, bool))
+        survey.complete(_MAIN_PROMPTS)
+        return most_prominent(_whole(Grid(pixels.shape), assemble(survey)))
 
     def outline(self, pixels: Pixels, point: tuple[float, float]) -> Mask | None:
         """The object under a tap at (x, y), even one that would pass for the surroundings. None on a bare surface."""
@@ -81,7 +88,7 @@ class Finder:
             raise ImageError(f"The point {point} (x, y) is outside the {width} x {height} picture.")
         grid = Grid(pixels.shape)
         cell = grid.cell(x, y)
-        survey = Survey(self._segmenter(grid.fit(pixels)), np.ones(CELLS, bool), np.zeros(CELLS, bool))
+        survey = Survey(self._segmenter(pixels, SIZE), np.ones(CELLS, bool), np.zeros(CELLS, bool))
         piece = survey.explain(cell)
         survey.complete(_SPARE_PROMPTS)
         tapped = [cells for cells in assemble(survey) if cells[cell[::-1]]] + ([piece.cells] if piece else [])
@@ -93,7 +100,7 @@ class Finder:
         window = _window(mask)
         grid = Grid(mask[window].shape)
         region = grid.cells(mask[window])
-        survey = self._survey(grid.fit(pixels[window]), region, region, LIMIT)
+        survey = self._survey(pixels[window], SIZE, region, region, LIMIT)
         if len(seeds := _whole(grid, assemble(survey)) if survey else []) < 2:
             return [mask]
         parts = divided(mask[window], seeds)
@@ -101,18 +108,28 @@ class Finder:
         masks[:, *window] = parts
         return _in_reading_order(list(masks))
 
-    def _survey(self, fitted: Pixels, possible: Mask, occupied: Mask, limit: int) -> Survey | None:
+    def _survey(
+        self, pixels: Pixels, size: tuple[int, int], possible: Mask, occupied: Mask, limit: int
+    ) -> Survey | None:
         """None, without the model, where there is nowhere to look."""
-        if not components(possible | occupied, LEAST_AREA) or np.ptp(fitted, axis=(0, 1)).max() == 0:
+        if not components(possible | occupied, LEAST_AREA) or _is_blank(pixels):
             return None
-        survey = Survey(self._segmenter(fitted), possible | occupied, occupied)
+        survey = Survey(self._segmenter(pixels, size), possible | occupied, occupied)
         if not survey.complete(2 * limit + _SPARE_PROMPTS):
             raise _too_many(limit)
         return survey
 
-    def _segmenter(self, fitted: Pixels) -> Segmenter:
+    def _segmenter(self, pixels: Pixels, size: tuple[int, int]) -> Segmenter:
         dino = partial(shared_dino, self.encoder_weights, self.threads, self.provider)
-        return Segmenter(shared_sam(self.weights, self.threads, self.provider), dino, fitted)
+        sam, fitted = shared_sam(self.weights, self.threads, self.provider, size), Grid(pixels.shape).fit(pixels)
+        if (examples := self.examples) is None:
+            return Segmenter(sam, dino, fitted)
+        small = reduced(pixels, _JUDGED_SIDE)
+        return Segmenter(sam, dino, fitted, lambda cells: examples.strangeness(small, Grid(small.shape).mask(cells)))
+
+
+def _is_blank(pixels: Pixels) -> bool:
+    return bool((pixels == pixels[0, 0]).all())
 
 
 def _too_many(limit: int) -> ImageError:

@@ -8,7 +8,7 @@ import numpy as np
 
 from askless.errors import InputError
 from askless.perception.barcodes import read_barcodes
-from askless.perception.cutout import Cutout, cut_out
+from askless.perception.cutout import Cutout, cut_out, levelled
 from askless.perception.encoder import Encoder
 from askless.perception.images import is_reducible, load_grey, load_image, load_reduced
 from askless.perception.markers import Marker, hide_markers, read_markers
@@ -25,6 +25,7 @@ class Perceiver:
 
     encoder: Encoder
     settings: Settings
+    levels: bool = False  # whether an object that is cut out is also turned level
 
     def __call__(self, given: View | ImageSource) -> Sighting:
         view = given if isinstance(given, View) else View(given)
@@ -36,6 +37,8 @@ class Perceiver:
         markers = read_markers(pixels, self.settings.markers) if self.settings.markers else []
         unmarked = hide_markers(pixels, markers) if markers else pixels
         cutout = cut_out(unmarked, mask=view.mask, box=view.box, depth=view.depth, intrinsics=view.intrinsics)
+        if self.levels and cutout.mask is not None:
+            cutout = replace(cutout, crop=levelled(unmarked, cutout.mask))
         codes = [marker.code for marker in markers if _is_on(cutout.mask, marker)]
         codes += read_barcodes(pixels, cutout.mask, region=self.settings.region)
         return self._encode(view, cutout, tuple(dict.fromkeys([*codes, *scanned])))

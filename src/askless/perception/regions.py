@@ -39,6 +39,15 @@ def deepest(mask: Mask) -> tuple[tuple[int, int], float]:
     return (int(x), int(y)), float(depths[y, x])
 
 
+def extremes(mask: Mask, count: int) -> list[tuple[int, int]]:
+    """Points (x, y) well inside it, each as far as can be from its middle and from those before. None if it is thin."""
+    inside, points = np.argwhere(_depths(mask) >= 2.5)[:, ::-1], [deepest(mask)[0]]
+    for _ in range(min(count, len(inside))):
+        x, y = inside[np.linalg.norm(inside[:, None] - points, axis=2).min(axis=1).argmax()]
+        points.append((int(x), int(y)))
+    return points[1:]
+
+
 def disc(shape: tuple[int, ...], point: tuple[int, int], radius: float) -> Mask:
     rows, columns = np.ogrid[: shape[0], : shape[1]]
     return np.asarray((columns - point[0]) ** 2 + (rows - point[1]) ** 2 <= radius**2)
@@ -65,6 +74,23 @@ def lobes(mask: Mask) -> list[Mask]:
     depths = _depths(mask)
     cores = [core for core in components(depths > 0.6 * depths.max()) if depths[core].max() > 0.8 * depths.max()]
     return divided(mask, cores) if len(cores) > 1 else [mask]
+
+
+def most_prominent(masks: list[Mask]) -> Mask | None:
+    """The largest, most central one."""
+
+    def prominence(mask: Mask) -> float:
+        rows, columns = (np.exp(-4 * np.linspace(-1, 1, side) ** 2) for side in mask.shape)
+        return float(rows @ mask @ columns)
+
+    return max(masks, key=prominence, default=None)
+
+
+def enlarged(mask: Mask, shape: tuple[int, ...]) -> Mask:
+    """With a smooth outline in place of the cells' steps. What is too thin to outlast the smoothing stays as it is."""
+    blurred = cv2.GaussianBlur(mask.view(np.uint8) * 255, (0, 0), 1)
+    thin = mask & ~grown(blurred > 130)
+    return np.asarray(cv2.resize(cv2.max(blurred, thin.view(np.uint8) * 255), (shape[1], shape[0])) > 130)
 
 
 def resized(mask: Mask, shape: tuple[int, ...]) -> Mask:

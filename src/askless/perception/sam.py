@@ -15,6 +15,7 @@ from askless.perception.weights import FILE_NAME, SAM
 from askless.records.views import Features, Pixels
 
 SIZE = 448, 672  # pixels, high and wide: 2 x 3 whole windows of attention, at under a quarter of the full size's cost
+QUICK_SIZE = 224, 352  # at a quarter of that again: enough where it is known where to look
 OUTSIDE, INSIDE, TOP_LEFT, BOTTOM_RIGHT = range(4)  # what a point of a prompt says
 
 
@@ -61,6 +62,6 @@ class Sam:
 
 
 @cache
-def shared_sam(folder: Path | None, threads: int, provider: str | None = None) -> Sam:
-    """One pair of sessions serves every station in the process."""
-    return Sam(folder, threads, provider)
+def shared_sam(folder: Path | None, threads: int, provider: str | None, size: tuple[int, int]) -> Sam:
+    """One pair of sessions for each size serves every station in the process."""
+    return Sam(folder, threads, provider, size)

@@ -10,12 +10,14 @@ import numpy as np
 
 from askless.errors import ImageError, InputError
 from askless.perception.cutout import NEUTRAL, cut_out
+from askless.perception.objects import Finder
 from askless.perception.perceiver import Perceiver
+from askless.perception.regions import most_prominent
+from askless.perception.scaling import resized
 from askless.perception.table import Table
 from askless.records.scenes import Outline, Point, SceneObject
-from askless.records.views import Box, Depth, Intrinsics, Mask, Pixels, View
+from askless.records.views import Box, Depth, Intrinsics, Mask, Pixels, Sighting, View
 
-KEPT_SIDE = 2048  # pixels: the most that is kept of a scene's picture
 _SURROUNDINGS = 0.5  # of an object's longer side, on each side: room for a code that its mask has cut short
 _TOLERANCE = 0.005  # of an object's longer side, by which its outline may miss its mask
 
@@ -30,7 +32,10 @@ class ObjectFinder(Protocol):
         background: Pixels | None = None,
         limit: int = 100,
     ) -> list[Mask]:
-        """A mask of the picture's size for each object. No two overlap. `background` shows the same bench, empty."""
+        """A mask of the picture's size for each object. No two overlap. `background` shows the same bench, empty.
+
+        It is also shown the photographs that products were taught from, to cut those out alike.
+        """
 
     def outline(self, pixels: Pixels, point: Point) -> Mask | None:
         """The object under a tap."""
@@ -89,6 +94,11 @@ class ScenePerceiver:
             cv2.fillPoly(taken, [np.array(piece, np.int32)], [1])
         return self._perceive(pixels, mask, taken.view(bool))
 
+    def example(self, crop: Pixels) -> Sighting:
+        """What a photograph of one product is of, as a scene would show it. A close-up stays whole."""
+        found = self.finder.main(crop) if isinstance(self.finder, Finder) else most_prominent(self.finder(crop))
+        return self.perceiver(View(crop, mask=np.ones(crop.shape[:2], bool) if found is None else found))
+
     def _within(self, pixels: Pixels, box: Mask) -> Mask:
         """The object at the box's middle, so that it is cut out as the others are; or the box, if that fills little."""
         left, top, width, height = cv2.boundingRect(box.view(np.uint8))
@@ -121,17 +131,3 @@ def digest_of(pixels: Pixels) -> str:
     digest = hashlib.sha256(repr(pixels.shape).encode())
     digest.update(pixels.data)
     return digest.hexdigest()
-
-
-def reduced(pixels: Pixels, side: int = KEPT_SIDE) -> Pixels:
-    height, width = pixels.shape[:2]
-    scale = min(1, side / max(height, width))
-    return resized(pixels, (max(1, round(width * scale)), max(1, round(height * scale))))
-
-
-def resized(pixels: Pixels, size: tuple[int, int]) -> Pixels:
-    """To (width, height)."""
-    if pixels.shape[1::-1] == size:
-        return pixels
-    method = cv2.INTER_AREA if size[0] < pixels.shape[1] else cv2.INTER_LINEAR
-    return np.asarray(cv2.resize(pixels, size, interpolation=method), np.uint8)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from askless.perception.dino import Dino
-from askless.perception.regions import corners, grown, resized
+from askless.perception.regions import corners, enlarged, grown, resized
 from askless.perception.sam import BOTTOM_RIGHT, INSIDE, SIZE, TOP_LEFT, Embedding, Sam
 from askless.perception.sam_graph import MASK_STRIDE
 from askless.records.views import Features, Mask, Pixels, unit
@@ -17,6 +17,7 @@ from askless.records.views import Features, Mask, Pixels, unit
 CELLS = SIZE[0] // MASK_STRIDE, SIZE[1] // MASK_STRIDE
 PATCHES = 16, 24  # of the encoder, which tells what looks like what
 CLEAR = 0.965  # quality, from which a segment is very likely a whole object
+FAMILIAR = -2.45  # strangeness, below which a segment is very likely one whole known product
 _FLAT = 14  # grey levels: the most that neighbouring cells of a plain surface differ by
 _SPECK = 0.2  # of a segment's largest part
 
@@ -46,7 +47,7 @@ class Grid:
         return min(int(across * CELLS[1]), CELLS[1] - 1), min(int(down * CELLS[0]), CELLS[0] - 1)
 
     def mask(self, cells: Mask) -> Mask:
-        return resized(np.ascontiguousarray(np.rot90(cells, -self._turns)), self.shape)
+        return enlarged(np.ascontiguousarray(np.rot90(cells, -self._turns)), self.shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,10 +71,17 @@ def cell_colours(fitted: Pixels) -> Pixels:
 class Segmenter:
     """For one picture, at the model's size."""
 
-    def __init__(self, sam: Sam, dino: Callable[[], Dino], fitted: Pixels) -> None:
-        """`dino` is called only if there is a doubt about some segment."""
+    def __init__(
+        self, sam: Sam, dino: Callable[[], Dino], fitted: Pixels, strangeness: Callable[[Mask], float] | None = None
+    ) -> None:
+        """`dino` is called only if there is a doubt about some segment. `strangeness` needs known products."""
+        self._strangeness, self.has_examples = strangeness, strangeness is not None
+        self._judged: dict[bytes, float] = {}
+        self._drawn: dict[bytes, Segment] = {}
         self._sam, self._dino, self._fitted = sam, dino, fitted
-        self._embedding: Embedding = sam.embed(fitted)
+        self._embedding: Embedding = sam.embed(
+            np.asarray(cv2.resize(fitted, sam.size[::-1], interpolation=cv2.INTER_AREA))
+        )
         self.colours = cell_colours(fitted)
         contrast = cv2.morphologyEx(self.colours, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
         self.flat: Mask = contrast.max(axis=2) < _FLAT
@@ -84,11 +92,15 @@ class Segmenter:
 
     def around(self, cells: Mask) -> Segment:
         """The thing that fills their box. A box draws a cleaner outline than a point does."""
-        return self._ask(corners(cells), [TOP_LEFT, BOTTOM_RIGHT], 1)[0]
+        if (key := (box := corners(cells)).tobytes()) not in self._drawn:
+            self._drawn[key] = self._ask(box, [TOP_LEFT, BOTTOM_RIGHT], 1)[0]
+        return self._drawn[key]
 
-    def likeness(self, first: Mask, second: Mask) -> float:
-        """The cosine between their mean features."""
-        return float(unit(_weights(first) @ self._patches) @ unit(_weights(second) @ self._patches))
+    def strangeness(self, cells: Mask) -> float:
+        """As `Examples.strangeness`; 0 where no product is known."""
+        if (key := cells.tobytes()) not in self._judged:
+            self._judged[key] = self._strangeness(cells) if self._strangeness else 0.0
+        return self._judged[key]
 
     def likeness_to_border(self, cells: Mask) -> float:
         """The mean cosine between their features and the most similar others at the picture's border."""
@@ -101,8 +113,9 @@ class Segmenter:
         return unit(self._dino().patches(self._fitted, *PATCHES))
 
     def _ask(self, points: ArrayLike, kinds: list[int], count: int) -> list[Segment]:
-        logits, quality = self._sam.decode(self._embedding, points, kinds)
-        return [Segment(_tidied(logits[at]), float(quality[at])) for at in range(count)]
+        scale = np.divide(self._sam.size, SIZE)[::-1]
+        logits, quality = self._sam.decode(self._embedding, np.add(points, 0.5) * scale - 0.5, kinds)
+        return [Segment(_tidied(cv2.resize(logits[at], CELLS[::-1])), float(quality[at])) for at in range(count)]
 
 
 def _weights(cells: Mask) -> Features:

@@ -1,13 +1,14 @@
 """`station.scenes`: pictures of several objects, putting them right, and the empty bench."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from math import isfinite
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from askless.engine import scene_edits, scenes
+from askless.engine import cutouts, scene_edits, scenes
 from askless.engine.engine import Engine
 from askless.engine.pick_lists import Expect
 from askless.errors import ImageError, InputError, NotFoundError
@@ -44,7 +45,8 @@ class Scenes:
         expect: Expect | None = None,
     ) -> Scene:
         """As `Station.observe_scene`."""
-        from askless.perception.scenes import digest_of, reduced
+        from askless.perception.scaling import reduced
+        from askless.perception.scenes import digest_of
 
         request, view = scenes.Request.checked(reference, key, expect), _as_view(view)
         pixels = self._load(view)
@@ -52,9 +54,15 @@ class Scenes:
             return earlier
         with self._engine.database.writing_files():  # a reader is refused before the slow part
             self._make_room()
-        found = self._perceiver(view, pixels, self._background(pixels))
+        self._cut_out_examples()
+        found = self._perceiver()(view, pixels, self._background(pixels))
         picture = ScenePicture(encode_crop(reduced(pixels)), pixels.shape[1], pixels.shape[0], digest)
         return scenes.observe(self._engine, request, picture, found, self._examine)
+
+    def prepare(self) -> None:
+        """Cut out the examples that were taught as whole photographs now, so that no scene has to wait for it."""
+        while self._cut_out_examples():
+            pass
 
     def get(self, scene_id: str) -> Scene:
         with self._engine.database.read() as db:
@@ -79,7 +87,7 @@ class Scenes:
         if (kept := self._kept(scene_id)) is None:
             raise _not_kept()
         others = [scene.outlines[item.id] for item in scene.items]
-        found = self._perceiver.missed(kept, (scene.width, scene.height), place, others)
+        found = self._perceiver().missed(kept, (scene.width, scene.height), place, others)
         return scene_edits.add(self._engine, scene_id, found, self._examine, label=label, by=by)
 
     def remove(self, item_id: str, *, by: str | None = None) -> Change:
@@ -99,7 +107,8 @@ class Scenes:
     def set_bench(self, views: Views) -> Bench:
         """Give a picture of the empty bench; or several from a fixed camera, in most of which each spot is bare."""
         from askless.perception.bench import without_objects
-        from askless.perception.scenes import digest_of, reduced
+        from askless.perception.scaling import reduced
+        from askless.perception.scenes import digest_of
 
         shapes, pictures = set(), []
         for view in islice(each_view(views), MAX_BENCH_PICTURES + 1):
@@ -115,19 +124,25 @@ class Scenes:
     def forget_bench(self) -> None:
         scenes.forget_bench(self._engine)
 
-    @cached_property
-    def _perceiver(self) -> "ScenePerceiver":
+    def _cut_out_examples(self) -> int:
+        return cutouts.catch_up(self._engine, self._perception.hard_looks, self._perceiver(is_guided=False).example)
+
+    def _perceiver(self, *, is_guided: bool = True) -> "ScenePerceiver":
+        from askless.perception.familiarity import Examples
         from askless.perception.objects import Finder
         from askless.perception.scenes import ScenePerceiver
 
-        settings = self._engine.settings
-        finder = self._perception.finder or Finder.of(settings)
-        return ScenePerceiver(self._perception.perceiver, finder)
+        settings, perception = self._engine.settings, self._perception
+        if (finder := perception.finder) is None:
+            looks = cutouts.known_looks(self._engine) if is_guided else None
+            finder = Finder.of(settings, None if looks is None else Examples(perception.encoder, looks))
+        # Words may be about how a thing stands.
+        return ScenePerceiver(replace(perception.perceiver, levels=settings.learn != "words"), finder)
 
     def _background(self, pixels: Pixels) -> Pixels | None:
         """The empty bench, if the picture is plainly from the camera that took it."""
         from askless.perception.bench import shows_bench
-        from askless.perception.scenes import resized
+        from askless.perception.scaling import resized
 
         with self._engine.database.read() as db:
             row = rows.bench(db)
