@@ -1,14 +1,15 @@
 """What an item's evidence comes to. A running station and a reopened one both go through here, so they agree."""
 
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
 from sqlalchemy import Connection
 
 from askless.learning.backlog import Waiting
 from askless.learning.memory import Check, Memory, Passage
-from askless.ledger import evidence, items, products
+from askless.ledger import cutouts, evidence, items, products
 from askless.ledger.evidence import EvidenceRow
 from askless.ledger.items import ItemRow
 from askless.records.codes import Code
@@ -147,14 +148,27 @@ def remember(
     """Bring the model up to date with these items. Those among `waiting` go into the backlog."""
     needed = [each.item.id for each in states if each.item.id in waiting or any(row.teaches for row in each.claims)]
     features = items.joined_features(db, needed, *encoders) if needed else {}
+    vouched = [each.item.id for each in states if each.source == "person"]
+    cut = cutouts.features_of(db, vouched, *encoders) if vouched else {}
     for state in states:
-        _remember(db, memory, state, features.get(state.item.id), waits=state.item.id in waiting)
+        item_id = state.item.id
+        _remember(db, memory, state, features.get(item_id), cut.get(item_id), waits=item_id in waiting)
 
 
-def _remember(db: Connection, memory: Memory, state: ItemState, features: Features | None, *, waits: bool) -> None:
+def _with_cutouts(lesson: Lesson, cut: Features | None) -> Lesson:
+    """They are left out for as long as they lack a hard look that the example has had."""
+    size = lesson.features.shape[1]
+    if cut is None or not lesson.product or lesson.negative or cut.shape[1] < size:
+        return lesson
+    return replace(lesson, features=np.vstack([lesson.features, cut[:, :size]]))
+
+
+def _remember(
+    db: Connection, memory: Memory, state: ItemState, features: Features | None, cut: Features | None, *, waits: bool
+) -> None:
     item, lessons, waiting = state.item, [], None
     if features is not None:
-        lessons = list(state.lessons(features))
+        lessons = [_with_cutouts(lesson, cut) for lesson in state.lessons(features)]
         if waits:
             label = state.source, state.product, state.excluded, state.doubt
             guesses = [Guess(*pair) for pair in (state.claim.guesses if state.claim else None) or ()]

@@ -185,6 +185,10 @@ class Memory:
         """Oldest first. With None, the lessons that name no product."""
         return [lesson for _, lesson in sorted(self._of_product.get(product, {}).items()) if not lesson.negative]
 
+    def products(self) -> list[str]:
+        """At least those that have examples."""
+        return [product for product in self._of_product if product]
+
     def count_lessons(self, product: str | None) -> int:
         return len(self._of_product.get(product, ()))
 
