@@ -62,7 +62,7 @@ def levelled(pixels: Pixels, mask: Mask) -> Pixels:
         length, width, degrees = width, length, degrees + 90
     size = int(length) + 3, int(width) + 3
     turn = cv2.getRotationMatrix2D((x, y), degrees, 1)
-    turn[:, 2] += size[0] / 2 - x, size[1] / 2 - y
+    turn[:, 2] = turn[:, 2] + np.divide(size, 2) - (x, y)
     inside = np.asarray(cv2.warpAffine(mask.view(np.uint8) * 255, turn, size))
     turned = np.asarray(cv2.warpAffine(pixels, turn, size, borderMode=cv2.BORDER_REPLICATE), np.uint8)
     crop = _crop(turned, inside > inside.max() // 2)

@@ -56,8 +56,9 @@ def split(piece: Segment, typical: float, segmenter: Segmenter) -> list[Segment]
         is_new = all(share(each.cells & part.cells, each.cells | part.cells) < 0.6 for each in tried)
         if is_part and is_new and part.quality > _PART_QUALITY and len(tried) < 2 * _PROBES:
             halves = part.cells & cells, max(rest, key=np.count_nonzero)
-            tried += (pair := [Segment(half, segmenter.around(half).quality) for half in halves])
-            if _union(*pair, typical, segmenter, _DRAWN_AS_ONE)[0] < 0:
+            first, second = pair = [Segment(half, segmenter.around(half).quality) for half in halves]
+            tried += pair
+            if _union(first, second, typical, segmenter, _DRAWN_AS_ONE)[0] < 0:
                 return [
                     Segment(own, each.quality) for own, each in zip(divided(cells, list(halves)), pair, strict=True)
                 ]
