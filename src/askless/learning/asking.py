@@ -34,8 +34,8 @@ def choose(
         worth = _worth(unsure, kin, memory, is_easy and not share)
         is_open = ~(kin[[each.item_id in taken for each in unsure]] > 0.5).any(axis=0)
         if not eager:
-            # An item with a code needs no guess, and it teaches for free.
-            is_open &= worth * (1 - share) ** 2 >= memory.tuning.worth
+            # An item with a code needs no guess, and it teaches for free. But some products may never show one.
+            is_open &= worth * max(1 - share, 0.5) ** 2 >= memory.tuning.worth
             if share:
                 ages = memory.last_number - np.array([each.number for each in unsure])
                 is_open &= (ages >= patience) | ((1 - share) ** kin.sum(axis=1) < OVERDUE)

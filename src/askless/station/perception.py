@@ -9,7 +9,6 @@ from askless.perception.encoder import Encoder
 from askless.records.views import Sighting, View
 from askless.settings import Settings
 from askless.station.inspection import AnyView
-from askless.words.methods import load_method
 
 if TYPE_CHECKING:
     from askless.perception.perceiver import Perceiver
@@ -26,8 +25,10 @@ class Perception:
     def __call__(self, view: AnyView) -> Sighting:
         if isinstance(view, Sighting):
             return view
-        if isinstance(view, View) and (method := load_method(self.settings.word_method)):
-            view = method.masked(view)
+        if isinstance(view, View) and self.settings.word_method != "askless":
+            from askless.words.methods import load_method  # a station of names loads nothing of words
+
+            view = method.masked(view) if (method := load_method(self.settings.word_method)) else view
         return self.perceiver(view)
 
     @cached_property

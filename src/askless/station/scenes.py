@@ -136,8 +136,9 @@ class Scenes:
         if (finder := perception.finder) is None:
             looks = cutouts.known_looks(self._engine) if is_guided else None
             finder = Finder.of(settings, None if looks is None else Examples(perception.encoder, looks))
-        # Words may be about how a thing stands.
-        return ScenePerceiver(replace(perception.perceiver, levels=settings.learn != "words"), finder)
+        # The finder compares segments with levelled examples. But words may be about how a thing stands.
+        levels = isinstance(finder, Finder) and settings.learn != "words"
+        return ScenePerceiver(replace(perception.perceiver, levels=levels), finder)
 
     def _background(self, pixels: Pixels) -> Pixels | None:
         """The empty bench, if the picture is plainly from the camera that took it."""
