@@ -133,11 +133,11 @@ class Scenes:
         from askless.perception.scenes import ScenePerceiver
 
         settings, perception = self._engine.settings, self._perception
-        if (finder := perception.finder) is None:
-            looks = cutouts.known_looks(self._engine) if is_guided else None
-            finder = Finder.of(settings, None if looks is None else Examples(perception.encoder, looks))
-        # The finder compares segments with levelled examples. But words may be about how a thing stands.
-        levels = isinstance(finder, Finder) and settings.learn != "words"
+        looks = cutouts.known_looks(self._engine)
+        examples = Examples(perception.encoder, looks) if is_guided and looks is not None else None
+        finder = perception.finder or Finder.of(settings, examples)
+        # Levelling helps to match products' examples. Words may be about how a thing stands.
+        levels = looks is not None and settings.learn != "words"
         return ScenePerceiver(replace(perception.perceiver, levels=levels), finder)
 
     def _background(self, pixels: Pixels) -> Pixels | None:
