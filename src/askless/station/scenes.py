@@ -133,11 +133,13 @@ class Scenes:
         from askless.perception.scenes import ScenePerceiver
 
         settings, perception = self._engine.settings, self._perception
-        looks = cutouts.known_looks(self._engine)
-        examples = Examples(perception.encoder, looks) if is_guided and looks is not None else None
-        finder = perception.finder or Finder.of(settings, examples)
-        # Levelling helps to match products' examples. Words may be about how a thing stands.
-        levels = looks is not None and settings.learn != "words"
+        looks = cutouts.known_looks(self._engine) if is_guided else None
+        finder = perception.finder or Finder.of(
+            settings, None if looks is None else Examples(perception.encoder, looks)
+        )
+        # Levelling helps to match products' examples, which an unguided one cuts out.
+        # But words may be about how a thing stands.
+        levels = (looks is not None or not is_guided) and settings.learn != "words"
         return ScenePerceiver(replace(perception.perceiver, levels=levels), finder)
 
     def _background(self, pixels: Pixels) -> Pixels | None:
